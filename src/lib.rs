@@ -1,0 +1,1 @@
+//! GMP's C ABI, with big-number arithmetic offloaded to CUDA.
