@@ -1,0 +1,25 @@
+# Each folder's rules.mk holds the targets that concern it. All output goes under target/.
+
+LIBRARY := target/release/libgmpgpu.so
+WARNINGS := -Wall -Wextra -Werror
+CFLAGS ?= -O2 -g
+CXXFLAGS ?= -O2 -g
+
+.PHONY: build clean FORCE
+.DELETE_ON_ERROR:
+
+build: $(LIBRARY)
+
+# Cargo knows what is stale, and leaves a fresh library's date alone.
+$(LIBRARY): FORCE | need-cargo need-cc need-gmp
+	cargo build --release
+	@ln -sf $(@F) $@.0
+
+# A rule states what it needs from the system as `target: | need-gmp need-m4`; tools/need has the list.
+need-%: FORCE
+	@tools/need $*
+
+clean:
+	rm -rf target
+
+include $(wildcard */rules.mk)
