@@ -1,1 +1,3 @@
 //! GMP's C ABI, with big-number arithmetic offloaded to CUDA.
+
+mod gmp;

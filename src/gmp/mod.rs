@@ -1,0 +1,27 @@
+//! The real libgmp: its types, finding its functions, and sharing its allocator with the program.
+//! Nothing here goes through our own exports, which have the same names.
+
+#![allow(unsafe_code)]
+
+pub mod memory;
+mod symbol;
+mod thread;
+
+use std::ffi::c_int;
+
+pub use symbol::Symbol;
+pub(crate) use symbol::real;
+pub use thread::{adopt_thread, on_our_thread, with_signals_blocked};
+
+/// `mp_limb_t`: one digit of a number, least significant first.
+pub type Limb = u64;
+
+/// `__mpz_struct`.
+#[repr(C)]
+pub struct Mpz {
+    /// Limbs allocated; with 0, `limbs` is not the value's to free.
+    pub alloc: c_int,
+    /// Limbs in use, negated for a negative number.
+    pub size: c_int,
+    pub limbs: *mut Limb,
+}

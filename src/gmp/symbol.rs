@@ -1,0 +1,73 @@
+//! Finds functions in the system's GMP. Each is looked up on its first call: other libraries'
+//! constructors may call GMP before ours could run, and an older GMP lacks some of them.
+
+use std::ffi::{CStr, c_char, c_void};
+use std::io::Write;
+use std::ptr;
+use std::sync::atomic::{AtomicPtr, Ordering};
+
+/// A function of the system's GMP.
+pub struct Symbol {
+    name: &'static CStr,
+    address: AtomicPtr<c_void>,
+}
+
+impl Symbol {
+    /// `name` ends with a NUL.
+    pub const fn new(name: &'static str) -> Self {
+        let Ok(name) = CStr::from_bytes_with_nul(name.as_bytes()) else { panic!("not a C string") };
+        Self { name, address: AtomicPtr::new(ptr::null_mut()) }
+    }
+
+    /// Aborts with a message if the system's GMP lacks the symbol.
+    #[inline]
+    pub fn address(&self) -> *mut c_void {
+        let known = self.address.load(Ordering::Relaxed);
+        if known.is_null() { self.resolve() } else { known }
+    }
+
+    #[cold]
+    fn resolve(&self) -> *mut c_void {
+        let address = find(self.name);
+        if address.is_null() {
+            abort_for_lack_of(self.name);
+        }
+        self.address.store(address, Ordering::Relaxed);
+        address
+    }
+}
+
+/// Asks libgmp's own handle, since `RTLD_NEXT` finds nothing when we are opened with `dlopen`.
+fn find(name: &CStr) -> *mut c_void {
+    // SAFETY: both strings end with a NUL, and libgmp stays loaded as our dependency.
+    unsafe {
+        let library = libc::dlopen(c"libgmp.so.10".as_ptr(), libc::RTLD_LAZY);
+        if library.is_null() { library } else { libc::dlsym(library, name.as_ptr()) }
+    }
+}
+
+fn abort_for_lack_of(name: &CStr) -> ! {
+    // SAFETY: `__gmp_version` is a constant pointer to a C string.
+    let version =
+        unsafe { find(c"__gmp_version").cast::<*const c_char>().as_ref().map(|v| CStr::from_ptr(*v)) };
+    let _ = writeln!(
+        std::io::stderr(),
+        "gmpgpu: the program called {}, which the system's GMP ({}) lacks; install a newer GMP",
+        name.to_string_lossy(),
+        version.unwrap_or(c"not found").to_string_lossy(),
+    );
+    std::process::abort()
+}
+
+/// Declares functions of the system's GMP by their link names, as an `extern` block would.
+macro_rules! real {
+    ($($visibility:vis fn $name:ident($($argument:ident: $type:ty),* $(,)?) $(-> $result:ty)?;)*) => {$(
+        #[inline]
+        $visibility unsafe fn $name($($argument: $type),*) $(-> $result)? {
+            type Function = unsafe extern "C-unwind" fn($($type),*) $(-> $result)?;
+            static SYMBOL: $crate::gmp::Symbol = $crate::gmp::Symbol::new(concat!(stringify!($name), "\0"));
+            unsafe { ::std::mem::transmute::<*mut ::std::ffi::c_void, Function>(SYMBOL.address())($($argument),*) }
+        }
+    )*};
+}
+pub(crate) use real;

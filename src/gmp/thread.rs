@@ -1,0 +1,38 @@
+//! Tells our threads from the program's, whose allocator and signal handlers must never run on ours.
+
+use std::cell::Cell;
+use std::mem::MaybeUninit;
+use std::ptr;
+
+thread_local! {
+    static OURS: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Marks the calling thread as ours. It must come before the thread's first call into GMP.
+pub fn adopt_thread() {
+    OURS.set(true);
+}
+
+pub fn on_our_thread() -> bool {
+    OURS.get()
+}
+
+/// Runs `action` with every signal blocked. Threads that it spawns inherit the mask.
+pub fn with_signals_blocked<T>(action: impl FnOnce() -> T) -> T {
+    struct Restore(libc::sigset_t);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            // SAFETY: the set came from `pthread_sigmask`.
+            unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &self.0, ptr::null_mut()) };
+        }
+    }
+
+    let (mut all, mut before) = (MaybeUninit::zeroed(), MaybeUninit::zeroed());
+    // SAFETY: zeros are a valid set, and neither call can fail with these arguments.
+    let _restore = unsafe {
+        libc::sigfillset(all.as_mut_ptr());
+        libc::pthread_sigmask(libc::SIG_BLOCK, all.as_ptr(), before.as_mut_ptr());
+        Restore(before.assume_init())
+    };
+    action()
+}
