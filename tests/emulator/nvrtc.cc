@@ -1,0 +1,175 @@
+// NVRTC's interface over the script `compile`, which lies beside this library.
+#include "driver.h"
+#include <algorithm>
+#include <cstring>
+#include <dlfcn.h>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <vector>
+
+namespace emulator {
+
+namespace fs = std::filesystem;
+
+enum class Status { SUCCESS = 0, INVALID_OPTION = 5, COMPILATION = 6, INTERNAL_ERROR = 11 };
+
+#define NVRTC_CALL                                                                                           \
+    if (call_fails(__func__)) return Status::INTERNAL_ERROR
+
+constexpr int ARCHITECTURES[] = {75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120, 121};
+
+struct Program {
+    std::map<std::string, std::string> files;
+    std::string log, image;
+};
+
+static fs::path script() {
+    Dl_info self;
+    dladdr(reinterpret_cast<void *>(script), &self);
+    return fs::canonical(self.dli_fname).replace_filename("compile");
+}
+
+static std::string write_sources(const Program &program) {
+    std::string folder = fs::temp_directory_path() / "cuda-emulator-XXXXXX";
+    if (!mkdtemp(folder.data())) misuse("cannot create %s: %m", folder.c_str());
+    for (auto &[name, text] : program.files) {
+        fs::path path = fs::path(folder) / name;
+        fs::create_directories(path.parent_path());
+        std::ofstream(path) << text;
+    }
+    return folder;
+}
+
+static std::string read_and_close(int file) {
+    std::string text(lseek(file, 0, SEEK_END), 0);
+    if (pread(file, text.data(), text.size(), 0) < 0) misuse("cannot read the compiler's output: %m");
+    close(file);
+    return text;
+}
+
+// The command gets only PATH: g++ itself uses GMP, and must not meet a preloaded one.
+static bool run(std::vector<std::string> command, std::string &output, std::string &errors) {
+    std::vector<char *> arguments;
+    for (std::string &word : command) arguments.push_back(word.data());
+    arguments.push_back(nullptr);
+    std::string path = std::string("PATH=") + (getenv("PATH") ?: "/usr/bin:/bin");
+    char *environment[] = {path.data(), nullptr};
+
+    int output_file = memfd_create("output", MFD_CLOEXEC), error_file = memfd_create("errors", MFD_CLOEXEC);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, output_file, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, error_file, STDERR_FILENO);
+    pid_t child;
+    int error = posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environment);
+    if (error) misuse("cannot run %s: %s", arguments[0], strerror(error));
+    posix_spawn_file_actions_destroy(&actions);
+    TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
+
+    output = read_and_close(output_file);
+    errors = read_and_close(error_file);
+    // Not the exit status, which a program that reaps all its children may have taken.
+    return !output.empty();
+}
+
+// No real NVRTC has such a minor version, and it changes with the emulator's sources, so a cache that is
+// keyed by it holds no image of another compiler.
+EXPORT Status nvrtcVersion(int *major, int *minor) {
+    NVRTC_CALL;
+    *major = 13;
+    *minor = 100 + SOURCES_CHECKSUM % 1'000'000'000;
+    return Status::SUCCESS;
+}
+
+EXPORT Status nvrtcGetNumSupportedArchs(int *count) {
+    NVRTC_CALL;
+    *count = std::size(ARCHITECTURES);
+    return Status::SUCCESS;
+}
+
+EXPORT Status nvrtcGetSupportedArchs(int *architectures) {
+    NVRTC_CALL;
+    memcpy(architectures, ARCHITECTURES, sizeof ARCHITECTURES);
+    return Status::SUCCESS;
+}
+
+EXPORT Status nvrtcCreateProgram(Program **program, const char *source, const char *, int header_count,
+                                 const char *const *headers, const char *const *header_names) {
+    NVRTC_CALL;
+    *program = new Program;
+    (*program)->files["program.cu"] = source;
+    for (int i = 0; i < header_count; i++) (*program)->files[header_names[i]] = headers[i];
+    return Status::SUCCESS;
+}
+
+EXPORT Status nvrtcDestroyProgram(Program **program) {
+    NVRTC_CALL;
+    delete *program;
+    *program = nullptr;
+    return Status::SUCCESS;
+}
+
+EXPORT Status nvrtcCompileProgram(Program *program, int option_count, const char *const *options) {
+    NVRTC_CALL;
+    std::vector<std::string> command(options, options + option_count);
+    for (std::string &option : command) {
+        int architecture;
+        if (sscanf(option.c_str(), "-arch=sm_%d", &architecture) == 1) {
+            if (!std::count(std::begin(ARCHITECTURES), std::end(ARCHITECTURES), architecture))
+                return Status::INVALID_OPTION;
+            option = "-D__CUDA_ARCH__=" + std::to_string(architecture * 10);
+        } else if (option.rfind("-D", 0) != 0 && option.rfind("-std=", 0) != 0) {
+            misuse("NVRTC's option %s is not emulated", option.c_str());
+        }
+    }
+    command.insert(command.begin(), {script(), write_sources(*program)});
+    std::string object;
+    if (!run(command, object, program->log)) return Status::COMPILATION;
+    ImageHeader header{ImageHeader::MAGIC, object.size()};
+    program->image = std::string(reinterpret_cast<char *>(&header), sizeof header) + object;
+    return Status::SUCCESS;
+}
+
+EXPORT Status nvrtcGetProgramLogSize(Program *program, size_t *bytes) {
+    NVRTC_CALL;
+    *bytes = program->log.size() + 1;
+    return Status::SUCCESS;
+}
+
+EXPORT Status nvrtcGetProgramLog(Program *program, char *log) {
+    NVRTC_CALL;
+    strcpy(log, program->log.c_str());
+    return Status::SUCCESS;
+}
+
+EXPORT Status nvrtcGetCUBINSize(Program *program, size_t *bytes) {
+    NVRTC_CALL;
+    *bytes = program->image.size();
+    return Status::SUCCESS;
+}
+
+EXPORT Status nvrtcGetCUBIN(Program *program, char *image) {
+    NVRTC_CALL;
+    program->image.copy(image, program->image.size());
+    return Status::SUCCESS;
+}
+
+EXPORT const char *nvrtcGetErrorString(Status status) {
+    switch (status) {
+    case Status::SUCCESS:
+        return "NVRTC_SUCCESS";
+    case Status::INVALID_OPTION:
+        return "NVRTC_ERROR_INVALID_OPTION";
+    case Status::COMPILATION:
+        return "NVRTC_ERROR_COMPILATION";
+    default:
+        return "NVRTC_ERROR_INTERNAL_ERROR";
+    }
+}
+
+} // namespace emulator
