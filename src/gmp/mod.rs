@@ -9,8 +9,8 @@ mod thread;
 
 use std::ffi::c_int;
 
-pub use symbol::Symbol;
 pub(crate) use symbol::real;
+pub use symbol::{Symbol, version};
 pub use thread::{adopt_thread, on_our_thread, with_signals_blocked};
 
 /// `mp_limb_t`: one digit of a number, least significant first.

@@ -46,15 +46,19 @@ fn find(name: &CStr) -> *mut c_void {
     }
 }
 
+/// The `gmp_version` of the system's GMP.
+pub fn version() -> &'static CStr {
+    let version = find(c"__gmp_version").cast::<*const c_char>();
+    // SAFETY: the symbol is a constant pointer to a C string.
+    unsafe { version.as_ref().map_or(c"not found", |text| CStr::from_ptr(*text)) }
+}
+
 fn abort_for_lack_of(name: &CStr) -> ! {
-    // SAFETY: `__gmp_version` is a constant pointer to a C string.
-    let version =
-        unsafe { find(c"__gmp_version").cast::<*const c_char>().as_ref().map(|v| CStr::from_ptr(*v)) };
     let _ = writeln!(
         std::io::stderr(),
         "gmpgpu: the program called {}, which the system's GMP ({}) lacks; install a newer GMP",
         name.to_string_lossy(),
-        version.unwrap_or(c"not found").to_string_lossy(),
+        version().to_string_lossy(),
     );
     std::process::abort()
 }
