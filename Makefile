@@ -5,7 +5,7 @@ WARNINGS := -Wall -Wextra -Werror
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g
 
-.PHONY: build clean FORCE
+.PHONY: build test clean FORCE
 .DELETE_ON_ERROR:
 
 build: $(LIBRARY)
@@ -14,6 +14,9 @@ build: $(LIBRARY)
 $(LIBRARY): FORCE | need-cargo need-cc need-gmp
 	cargo build --release
 	@ln -sf $(@F) $@.0
+
+# A fragment joins in with `test: NAME`.
+test: lint
 
 # A rule states what it needs from the system as `target: | need-gmp need-m4`; tools/need has the list.
 need-%: FORCE

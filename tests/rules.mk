@@ -1,1 +1,50 @@
+# Lint and the Rust tests. `make format` mends what lint says of the layout.
+
 include tests/emulator/rules.mk
+
+.PHONY: lint format test-unit test-properties test-faults
+
+test: test-unit test-properties test-faults
+
+# Pinned, since clang-format's output changes with its version.
+CLANG_FORMAT_PACKAGE := clang-format==14.0.6
+NVRTC_PACKAGE := nvidia-cuda-nvrtc==13.0.88
+CLANG_FORMAT := target/pypi/clang-format/clang_format/data/bin/clang-format
+NVRTC := target/pypi/nvrtc/nvidia/cu13/lib/libnvrtc.so.13
+
+pip_install = PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --only-binary :all: --upgrade \
+	--target target/pypi/$1 $2
+
+$(CLANG_FORMAT): | need-pip
+	$(call pip_install,clang-format,$(CLANG_FORMAT_PACKAGE))
+
+# The bare name wins over whatever version the system has.
+$(NVRTC): | need-pip
+	$(call pip_install,nvrtc,$(NVRTC_PACKAGE))
+	@ln -sf $(@F) $(@D)/libnvrtc.so
+
+# The header that cbindgen writes keeps cbindgen's layout.
+C_SOURCES = $(filter-out include/gmpgpu.h,$(shell find * -path target -prune -o -type f \
+	\( -name '*.[ch]' -o -name '*.cc' -o -name '*.cu' -o -name '*.cuh' \) -print))
+
+lint: $(CLANG_FORMAT) | need-cargo need-gmp need-rustfmt need-clippy
+	cargo fmt --all --check
+	@$(CLANG_FORMAT) --dry-run --Werror $(C_SOURCES)
+	cargo clippy --release --workspace --all-targets -- -D warnings
+
+format: $(CLANG_FORMAT) | need-cargo need-rustfmt
+	cargo fmt --all
+	@$(CLANG_FORMAT) -i $(C_SOURCES)
+
+CARGO_TEST := cargo test --release
+
+# Among them, the real NVRTC compiles the kernels.
+test-unit: $(NVRTC) | need-cargo need-gmp
+	LD_LIBRARY_PATH="$(CURDIR)/$(<D)" $(CARGO_TEST) --lib
+
+test-properties: $(LIBRARY) emulator
+	$(ON_HOST) $(CARGO_TEST) --test properties
+	$(ON_EMULATOR) $(CARGO_TEST) --test properties
+
+test-faults: $(LIBRARY) emulator
+	$(ON_EMULATOR) $(CARGO_TEST) --test faults

@@ -1,0 +1,251 @@
+//! Runs a program of GMP calls through the library, and knows at each step what every variable must hold.
+//! A flush checks all of them, its own status, and under `cuda` that the device did the work.
+
+use std::collections::HashMap;
+use std::ffi::c_int;
+use std::rc::Rc;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use num_bigint::BigInt;
+use num_traits::{Signed, Zero};
+
+use super::backend_is_cuda;
+use super::library::{self, ERROR_DEVICE, ERROR_DOMAIN, GMPGPU, Mpz, OK, Stats};
+use super::operations::{Call, Operation, WIDEST_CLASS, is_operand, is_result, is_word, low_word};
+
+/// What is known of a variable's value.
+#[derive(Clone, Default)]
+pub struct Known {
+    pub value: BigInt,
+    /// The call that it is pending on, if any.
+    origin: Option<Rc<Call>>,
+    /// Computed from a failure, and not flushed yet.
+    pub failed: bool,
+    /// Computed from a call that may run on the host, which its dependants may follow there.
+    excused: bool,
+    /// No less than the library can know of its width before it is computed.
+    pub bound: u64,
+}
+
+impl Known {
+    fn ready(value: BigInt) -> Self {
+        Known { bound: value.bits(), value, ..Known::default() }
+    }
+
+    fn check(&self, actual: &BigInt) {
+        let origin = || self.origin.as_ref().map_or("a ready value".into(), |call| call.to_string());
+        assert!(*actual == self.value, "{}\nis {actual:#x}\nnot {:#x}", origin(), self.value);
+    }
+
+    fn suits_a_kernel(&self, letter: char) -> bool {
+        match letter {
+            _ if self.excused => false,
+            'e' => !self.value.is_negative(),
+            'd' => self.bound <= 2 * WIDEST_CLASS,
+            _ => self.bound <= WIDEST_CLASS,
+        }
+    }
+}
+
+pub type Variable = usize;
+
+/// The calls since the last flush.
+#[derive(Default)]
+struct Tally {
+    calls: u64,
+    excused: u64,
+    failed: u64,
+}
+
+pub struct Machine {
+    numbers: Vec<Mpz>,
+    known: Vec<Known>,
+    ints: Vec<(Box<c_int>, Known)>,
+    /// Large batches repeat their calls, so that the oracles need not keep up with a GPU.
+    oracle: HashMap<(&'static str, Vec<BigInt>), Rc<Call>>,
+    tally: Tally,
+    stats: Stats,
+    /// The queue and its statistics belong to the whole process, so tests take turns.
+    _turn: MutexGuard<'static, ()>,
+}
+
+impl Machine {
+    pub fn take_turn() -> Self {
+        static TURN: Mutex<()> = Mutex::new(());
+        Machine {
+            _turn: TURN.lock().unwrap_or_else(PoisonError::into_inner),
+            numbers: Vec::new(),
+            known: Vec::new(),
+            ints: Vec::new(),
+            oracle: HashMap::new(),
+            tally: Tally::default(),
+            stats: library::stats(),
+        }
+    }
+
+    pub fn known(&self, variable: Variable) -> &Known {
+        &self.known[variable]
+    }
+
+    pub fn variable(&mut self, value: &BigInt) -> Variable {
+        self.numbers.push(Mpz::new(&GMPGPU, value));
+        self.known.push(Known::ready(value.clone()));
+        self.known.len() - 1
+    }
+
+    pub fn overwrite(&mut self, variable: Variable, value: &BigInt) {
+        self.numbers[variable].set(value);
+        self.known[variable] = Known::ready(value.clone());
+    }
+
+    /// Clears the variable, frees its struct, and starts it anew at another address.
+    pub fn replace(&mut self, variable: Variable, value: &BigInt) {
+        self.numbers[variable] = Mpz::new(&GMPGPU, value);
+        self.known[variable] = Known::ready(value.clone());
+    }
+
+    pub fn swap(&mut self, x: Variable, y: Variable) {
+        let [first, second] = self.numbers.get_disjoint_mut([x, y]).expect("two variables");
+        first.swap(second);
+        self.known.swap(x, y);
+    }
+
+    /// Checks one variable with a plain call. A failed one would raise SIGFPE.
+    pub fn read(&mut self, variable: Variable) {
+        let value = self.numbers[variable].read();
+        self.known[variable].check(&value);
+        self.known[variable] = Known::ready(value);
+    }
+
+    /// Queues a call, with a variable for every parameter but an `int *`. For an unsigned long, the
+    /// variable only names the low word of its value.
+    pub fn call(&mut self, operation: &'static Operation, variables: &[Variable]) {
+        let parameters: Vec<_> = operation.parameters.chars().zip(variables.iter().copied()).collect();
+        let (mut arguments, mut operands) = (Vec::new(), Vec::new());
+        for &(letter, variable) in &parameters {
+            let known = &self.known[variable];
+            if is_word(letter) {
+                arguments.push(low_word(&known.value) as usize);
+                operands.push((letter, Known::ready(low_word(&known.value).into())));
+            } else {
+                arguments.push(self.numbers[variable].address());
+                operands.extend(is_operand(letter).then(|| (letter, known.clone())));
+            }
+        }
+        let mut results = self.predict(operation, operands);
+        for (_, variable) in parameters.into_iter().filter(|&(letter, _)| is_result(letter)) {
+            self.known[variable] = results.next().unwrap();
+        }
+        if operation.parameters.ends_with('i') {
+            self.ints.push((Box::new(c_int::MIN), results.next().unwrap()));
+            arguments.push(&raw mut *self.ints.last_mut().unwrap().0 as usize);
+        }
+        unsafe { GMPGPU.call(&format!("mpz_{}_gpu", operation.name), &arguments) };
+    }
+
+    fn predict(
+        &mut self,
+        operation: &'static Operation,
+        operands: Vec<(char, Known)>,
+    ) -> impl Iterator<Item = Known> + use<> {
+        let key = (operation.name, operands.iter().map(|(_, known)| known.value.clone()).collect());
+        let new_call = |(_, values): &(_, Vec<BigInt>)| Rc::new(Call::new(operation, values.clone()));
+        let call = self.oracle.entry(key).or_insert_with_key(new_call).clone();
+
+        let failed = call.results.is_none() || operands.iter().any(|(_, known)| known.failed);
+        let excused = failed || operands.iter().any(|(letter, known)| !known.suits_a_kernel(*letter));
+        let bound = match operands.iter().find(|(letter, _)| *letter == 'm') {
+            Some((_, modulus)) => modulus.bound,
+            None => operands.iter().map(|(_, known)| known.bound + 1).sum(),
+        };
+        self.tally.calls += 1;
+        self.tally.excused += u64::from(excused);
+        self.tally.failed += u64::from(failed);
+
+        (0..).map(move |index| {
+            let value =
+                call.results.as_ref().filter(|_| !failed).map_or(BigInt::ZERO, |all| all[index].clone());
+            Known { bound: bound.max(value.bits()), value, origin: Some(call.clone()), failed, excused }
+        })
+    }
+
+    /// Queues `count` independent calls, going round `cases`, and returns the first result of the last.
+    pub fn batch(&mut self, operation: &'static Operation, cases: &[Vec<BigInt>], count: usize) -> Variable {
+        let inputs: Vec<Vec<Variable>> =
+            cases.iter().take(count).map(|case| case.iter().map(|x| self.variable(x)).collect()).collect();
+        let mut result = 0;
+        for inputs in inputs.iter().cycle().take(count) {
+            let mut inputs = inputs.iter().copied();
+            result = self.known.len();
+            let variable = |letter| match letter {
+                'r' => self.variable(&BigInt::ZERO),
+                'a' => self.variable(&self.known[inputs.next().unwrap()].value.clone()),
+                _ => inputs.next().unwrap(),
+            };
+            let variables: Vec<_> =
+                operation.parameters.trim_end_matches('i').chars().map(variable).collect();
+            self.call(operation, &variables);
+        }
+        result
+    }
+
+    pub fn flush(&mut self) {
+        let status = library::flush();
+        let tally = std::mem::take(&mut self.tally);
+        if status == ERROR_DEVICE {
+            for (number, known) in self.numbers.iter().zip(&self.known) {
+                let value = number.fields();
+                if !value.is_zero() {
+                    known.check(&value);
+                }
+            }
+            panic!("device error: {}", library::last_error());
+        }
+        // A failure whose results were all overwritten is delivered nowhere, and need not be reported.
+        let delivers_failure = self.known.iter().any(|known| known.failed);
+        let right = status == OK && !delivers_failure || status == ERROR_DOMAIN && tally.failed > 0;
+        assert!(right, "status {status} after {} failures: {}", tally.failed, library::last_error());
+        assert_eq!(library::pending(), 0);
+
+        for (int, known) in self.ints.drain(..) {
+            known.check(&BigInt::from(*int));
+        }
+        for (number, known) in self.numbers.iter().zip(&mut self.known) {
+            let value = number.fields();
+            known.check(&value);
+            *known = Known::ready(value);
+        }
+        self.check_placement(&tally);
+    }
+
+    fn check_placement(&mut self, tally: &Tally) {
+        let before = std::mem::replace(&mut self.stats, library::stats());
+        let on_device = self.stats.device_calls - before.device_calls;
+        let on_host = self.stats.host_calls - before.host_calls;
+        assert_eq!(on_device + on_host, tally.calls, "every call is counted once");
+        if backend_is_cuda() {
+            assert!(on_host <= tally.excused, "{on_host} calls ran on the host; {} may", tally.excused);
+            assert!(on_device == 0 || self.stats.launches > before.launches);
+        }
+    }
+
+    /// Flushes, and clears all variables.
+    pub fn finish(&mut self) {
+        self.flush();
+        self.numbers.clear();
+        self.known.clear();
+    }
+
+    pub fn check_batch(&mut self, operation: &'static Operation, cases: &[Vec<BigInt>], count: usize) {
+        self.batch(operation, cases, count);
+        self.finish();
+    }
+}
+
+impl Drop for Machine {
+    fn drop(&mut self) {
+        // A failing test leaves nothing queued for the next.
+        library::flush();
+        assert!(self.tally.calls == 0 || std::thread::panicking(), "the test left calls unchecked");
+    }
+}

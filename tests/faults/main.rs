@@ -1,0 +1,158 @@
+//! What the library does when CUDA is missing, short of memory, failing or wrong. Needs the emulator.
+#![allow(unsafe_code)]
+
+#[path = "../common/mod.rs"]
+pub mod common;
+
+mod child;
+mod workloads;
+
+use std::fs;
+
+use rayon::prelude::*;
+use tempfile::TempDir;
+
+use child::{Child, FEW_SQUARES, MEGABYTES_OF_SQUARES, Outcome, POWERS};
+
+#[track_caller]
+fn assert_ran_on_the_device(outcome: &Outcome) {
+    assert!(outcome.passed() && outcome.warnings().is_empty(), "{outcome}");
+    assert!(outcome.reported("device_calls") > 0 && outcome.calls_of("cuLaunchKernel") > 0, "{outcome}");
+}
+
+/// `auto` must give the same results, and `cuda` an error that mentions `cause`.
+fn check_absence(cause: &str, deprive: impl Fn(Child) -> Child) {
+    let auto = deprive(Child::new(POWERS, "auto")).run();
+    assert!(auto.passed() && auto.warnings().len() <= 1, "{auto}");
+    assert!(auto.output.contains("host: ") && auto.reported("device_calls") == 0, "{auto}");
+
+    let cuda = deprive(Child::new(FEW_SQUARES, "cuda")).run();
+    assert!(cuda.device_error().is_some_and(|error| error.contains(cause)), "{cuda}");
+}
+
+#[test]
+fn no_driver() {
+    check_absence("driver", |child| child.without("cuda"));
+}
+
+#[test]
+fn no_nvrtc() {
+    check_absence("NVRTC", |child| child.without("nvrtc"));
+}
+
+#[test]
+fn no_device() {
+    check_absence("device", |child| child.with("CUDA_EMULATOR_DEVICES", 0));
+}
+
+#[test]
+fn a_device_that_is_too_old() {
+    check_absence("7.5", |child| child.with("CUDA_EMULATOR_ARCH", 70));
+}
+
+#[test]
+fn an_ordinal_beyond_the_devices() {
+    check_absence("GMPGPU_DEVICE", |child| child.with("GMPGPU_DEVICE", 1));
+}
+
+#[test]
+fn the_ordinal_chooses_the_device() {
+    let outcome =
+        Child::new(FEW_SQUARES, "cuda").with("CUDA_EMULATOR_DEVICES", 3).with("GMPGPU_DEVICE", 2).run();
+    assert_ran_on_the_device(&outcome);
+    assert!(outcome.output.contains("cuda: Emulated GPU 2"), "{outcome}");
+}
+
+#[test]
+fn the_host_back_end_never_loads_cuda() {
+    let outcome = Child::new(POWERS, "host").run();
+    assert!(outcome.passed() && outcome.trace.is_none(), "{outcome}");
+}
+
+/// Runs `child` once for each call that it makes, failing that call alone, then that and all later ones.
+fn fail_each_call(child: impl Fn() -> Child + Sync, check: impl Fn(&Outcome) + Sync) {
+    // The first run fills the cache.
+    let [_, sound] = [(); 2].map(|()| child().run());
+    assert_ran_on_the_device(&sound);
+    (1..=sound.trace.unwrap().len()).into_par_iter().for_each(|position| {
+        for variable in ["CUDA_EMULATOR_FAIL_AT", "CUDA_EMULATOR_FAIL_FROM"] {
+            check(&child().with(variable, position).run());
+        }
+    });
+}
+
+#[test]
+fn in_auto_any_failing_call_costs_at_most_one_warning() {
+    fail_each_call(
+        || Child::new(POWERS, "auto"),
+        |outcome| assert!(outcome.passed() && outcome.warnings().len() <= 1, "{outcome}"),
+    );
+}
+
+#[test]
+fn in_cuda_any_failing_call_is_harmless_or_an_error_that_names_it() {
+    let is_clear = |error: &str| error.contains("CUDA_ERROR_UNKNOWN") || error.contains("NVRTC");
+    fail_each_call(
+        || Child::new(FEW_SQUARES, "cuda"),
+        |outcome| assert!(outcome.passed() || outcome.device_error().is_some_and(is_clear), "{outcome}"),
+    );
+}
+
+#[test]
+fn a_cap_on_memory_is_kept_by_splitting_the_work() {
+    // The card holds no more than the cap, so a library that passed it would fail.
+    let capped = Child::new(MEGABYTES_OF_SQUARES, "cuda").with("GMPGPU_MEMORY", "1M");
+    let outcome = capped.with("CUDA_EMULATOR_MEMORY", 1 << 20).run();
+    assert_ran_on_the_device(&outcome);
+}
+
+#[test]
+fn a_full_device_leaves_the_work_to_the_host() {
+    let auto = Child::new(POWERS, "auto").with("CUDA_EMULATOR_MEMORY", 100).run();
+    assert!(auto.passed() && auto.warnings().len() <= 1, "{auto}");
+    let cuda = Child::new(FEW_SQUARES, "cuda").with("GMPGPU_MEMORY", 100).run();
+    assert!(cuda.device_error().is_some_and(|error| error.contains("memory")), "{cuda}");
+}
+
+#[test]
+fn verification_reports_a_flipped_bit_and_nothing_else() {
+    let verified = || Child::new(POWERS, "cuda").with("GMPGPU_VERIFY", 1);
+    let sound = verified().run();
+    assert_ran_on_the_device(&sound);
+    assert_eq!(sound.reported("verified"), sound.reported("device_calls"));
+
+    let flipped = verified().with("CUDA_EMULATOR_FLIP_BIT", 1).run();
+    assert!(flipped.reported("mismatches") > 0, "{flipped}");
+    assert!(flipped.warnings().iter().any(|warning| warning.contains("powm")), "{flipped}");
+}
+
+#[test]
+fn a_damaged_or_unwritable_cache_only_costs_a_compile() {
+    let home = TempDir::new().unwrap();
+    let compiles = || {
+        let outcome = Child::new(FEW_SQUARES, "cuda").with_cache(home.path()).run();
+        assert_ran_on_the_device(&outcome);
+        outcome.calls_of("nvrtcCompileProgram")
+    };
+    let kernels = compiles();
+    assert!(kernels > 0);
+    assert_eq!(compiles(), 0);
+
+    let cache = home.path().join("gmpgpu");
+    let damages: [fn(&mut Vec<u8>); 3] =
+        [|bytes| bytes.truncate(bytes.len() / 2), Vec::clear, |bytes| bytes[2000] ^= 1];
+    for damage in damages {
+        for file in fs::read_dir(&cache).unwrap().map(|entry| entry.unwrap().path()) {
+            let mut bytes = fs::read(&file).unwrap();
+            damage(&mut bytes);
+            fs::write(file, bytes).unwrap();
+        }
+        assert_eq!(compiles(), kernels);
+        assert_eq!(compiles(), 0);
+    }
+
+    // A file in the folder's place stops even root.
+    fs::remove_dir_all(&cache).unwrap();
+    fs::write(&cache, "").unwrap();
+    assert_eq!(compiles(), kernels);
+}
