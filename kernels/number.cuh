@@ -1,0 +1,143 @@
+// Unsigned numbers of a fixed width, held in the registers of a group of lanes, and the operations on
+// them that take linear time. Below, B is 2^32 and R is 2 to the width.
+#pragma once
+#include "group.cuh"
+
+// Lane i of the group holds words i * Words and up.
+template <int Words, int Lanes> struct alignas(Words % 4 ? 8 : 16) Number {
+    static_assert(Words % 2 == 0 && Words <= 32 && Words * Lanes % 4 == 0);
+    using Team = Group<Lanes>;
+    static constexpr int WORDS_PER_LANE = Words, LANE_COUNT = Lanes;
+    static constexpr int LENGTH = Words * Lanes, BITS = 32 * LENGTH;
+
+    u32 words[Words];
+
+    static DEVICE Number of(u32 word) { return {{Team::is_bottom() ? word : 0}}; }
+
+    DEVICE u32 &operator[](int i) { return words[i]; }
+    DEVICE u32 operator[](int i) const { return words[i]; }
+};
+
+// Loops over the words of one lane.
+#define EACH_WORD(i, N) UNROLL for (int i = 0; i < N::WORDS_PER_LANE; i++)
+
+template <class N> DEVICE N select(bool condition, const N &if_true, const N &if_false) {
+    N result;
+    EACH_WORD(i, N) result[i] = condition ? if_true[i] : if_false[i];
+    return result;
+}
+
+template <class N> DEVICE N complement(N x) {
+    EACH_WORD(i, N) x[i] = ~x[i];
+    return x;
+}
+
+template <class N> DEVICE bool is_zero(const N &x) {
+    u32 any_bits = 0;
+    EACH_WORD(i, N) any_bits |= x[i];
+    return !N::Team::ballot(any_bits != 0);
+}
+
+template <class N> DEVICE i32 bit_length(const N &x) {
+    u32 top = 0, end = 0;
+    EACH_WORD(i, N) if (x[i]) top = x[i], end = i + 1;
+    return N::Team::maximum(top ? 32 * (N::Team::lane() * N::WORDS_PER_LANE + end) - __clz(top) : 0);
+}
+
+// The sign of x - y.
+template <class N> DEVICE int compare(const N &x, const N &y) {
+    int order = 0;
+    EACH_WORD(i, N) if (x[i] != y[i]) order = x[i] > y[i] ? 1 : -1;
+    u32 above = N::Team::ballot(order > 0), below = N::Team::ballot(order < 0);
+    return (above > below) - (above < below);
+}
+
+// Adds to this lane's words alone, and returns their carry.
+template <class N> DEVICE bool add_within_lane(N &x, u32 word) {
+    Chain chain;
+    EACH_WORD(i, N) x[i] = chain.add(x[i], i == 0 ? word : 0);
+    return chain.finish();
+}
+
+// Passes each lane's carry bit up, and returns the one that leaves the number. A lane of all ones
+// hands a carry on just as a set bit does in a sum, so one addition of ballots finds where they arrive.
+template <class N> DEVICE bool propagate_bits(N &x, bool carry) {
+    if constexpr (N::LANE_COUNT == 1) return carry;
+    if (!Warp::any(carry)) return false;
+    u32 common_bits = ~0u;
+    EACH_WORD(i, N) common_bits &= x[i];
+    u64 generating = N::Team::ballot(carry), passing = N::Team::ballot(common_bits == ~0u);
+    u64 arriving = (2 * generating + passing) ^ passing;
+    add_within_lane(x, arriving >> N::Team::lane() & 1);
+    return arriving >> N::LANE_COUNT;
+}
+
+// The same for carries of a whole word.
+template <class N> DEVICE u32 propagate_words(N &x, u32 carry) {
+    if constexpr (N::LANE_COUNT == 1) return carry;
+    u32 arriving = N::Team::from_below(carry), leaving = N::Team::from_top(carry);
+    return leaving + propagate_bits(x, add_within_lane(x, N::Team::is_bottom() ? 0 : arriving));
+}
+
+// x += y + carry; returns the carry.
+template <class N> DEVICE bool add(N &x, const N &y, bool carry = false) {
+    Chain chain(carry && N::Team::is_bottom());
+    EACH_WORD(i, N) x[i] = chain.add(x[i], y[i]);
+    return propagate_bits(x, chain.finish());
+}
+
+// x -= y; returns the borrow.
+template <class N> DEVICE bool subtract(N &x, const N &y) { return !add(x, complement(y), true); }
+
+// R - x, or 0 for 0.
+template <class N> DEVICE N negate(const N &x) {
+    N result{};
+    subtract(result, x);
+    return result;
+}
+
+// x += y * factor; returns the word that overflows. Products in even columns do not overlap, so one
+// chain adds them all, and a second those in odd columns.
+template <class N> DEVICE u32 add_multiple(N &x, const N &y, u32 factor) {
+    u32 overflow = 0;
+    UNROLL for (int parity = 0; parity < 2; parity++) {
+        Chain chain;
+        UNROLL for (int i = parity; i < N::WORDS_PER_LANE; i += 2) {
+            u32 &next = i + 1 < N::WORDS_PER_LANE ? x[i + 1] : overflow;
+            u64 pair = join(x[i], next);
+            chain.multiply_add(pair, y[i], factor);
+            x[i] = low_word(pair), next = high_word(pair);
+        }
+        if (parity == 0) overflow = chain.finish();
+    }
+    return propagate_words(x, overflow);
+}
+
+// x = x * B + word; returns the word that overflows.
+template <class N> DEVICE u32 shift_in(N &x, u32 word) {
+    u32 top = x[N::WORDS_PER_LANE - 1], arriving = N::Team::from_below(top);
+    UNROLL for (int i = N::WORDS_PER_LANE - 1; i > 0; i--) x[i] = x[i - 1];
+    x[0] = N::Team::is_bottom() ? word : arriving;
+    return N::Team::from_top(top);
+}
+
+// Registers cannot be indexed at run time, so this is a barrel shifter: by lanes, by each power of
+// two of words, then by bits. It serves as either shift where the bits that wrap around are zero.
+template <class N> DEVICE N rotate_left(N x, u32 bits) {
+    constexpr int WORDS_PER_LANE = N::WORDS_PER_LANE;
+    u32 lanes = bits / 32 / WORDS_PER_LANE, words = bits / 32 % WORDS_PER_LANE;
+    EACH_WORD(i, N) x[i] = N::Team::from(N::Team::lane() + N::LANE_COUNT - lanes, x[i]);
+    UNROLL for (int stage = 0; stage < 5; stage++) {
+        int step = 1 << stage;
+        if (step >= WORDS_PER_LANE) break;
+        N moved;
+        EACH_WORD(i, N) moved[i] = i < step ? N::Team::from_below(x[WORDS_PER_LANE + i - step]) : x[i - step];
+        x = select(words & step, moved, x);
+    }
+    N result;
+    u32 arriving = N::Team::from_below(x[WORDS_PER_LANE - 1]);
+    EACH_WORD(i, N) result[i] = __funnelshift_l(i ? x[i - 1] : arriving, x[i], bits);
+    return result;
+}
+
+template <class N> DEVICE N rotate_right(const N &x, u32 bits) { return rotate_left(x, N::BITS - bits); }

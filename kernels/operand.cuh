@@ -1,0 +1,117 @@
+// Signed numbers of any length in device memory, as a kernel reads and writes them.
+#pragma once
+#include "number.cuh"
+
+// Reads as its magnitude, extended with zeros at both ends. A declined operand reads as zero.
+class Operand {
+  public:
+    DEVICE Operand(const Column &column, u32 index) {
+        Place place = column.places ? column.places[index] : Place{column.stride ? index : 0, 0};
+        chunks = column.chunks + (column.places ? place.chunk : index * column.stride);
+        size = column.sizes[place.size];
+    }
+
+    DEVICE bool declined() const { return size == DECLINED; }
+    DEVICE bool is_negative() const { return size < 0; }
+    DEVICE bool is_zero() const { return length() == 0; }
+    DEVICE bool is_odd() const { return word(0) & 1; }
+
+    // In words; the top one may be zero.
+    DEVICE u32 length() const { return 2 * (size < 0 ? -u32(size) : u32(size)); }
+
+    DEVICE i32 bit_length() const {
+        if (is_zero()) return 0;
+        u32 top = length() - (word(length() - 1) ? 1 : 2);
+        return 32 * (top + 1) - __clz(word(top));
+    }
+
+    // Whether the whole warp reads this very number.
+    DEVICE bool is_shared_by_warp() const {
+        u64 address = reinterpret_cast<u64>(chunks);
+        return Warp::agrees_on(u32(address)) && Warp::agrees_on(u32(address >> 32)) && Warp::agrees_on(size);
+    }
+
+    DEVICE u32 word(i32 i) const { return u32(i) < length() ? reinterpret_cast<const u32 *>(chunks)[i] : 0; }
+
+    // The 32 bits from `position` up.
+    DEVICE u32 word_at_bit(i32 position) const {
+        return __funnelshift_r(word(position >> 5), word((position >> 5) + 1), position);
+    }
+
+    // The N::BITS bits from `position` up.
+    template <class N> DEVICE N number_at_bit(i32 position) const {
+        N x;
+        i32 first = (position >> 5) + N::Team::lane() * N::WORDS_PER_LANE;
+        EACH_WORD(i, N) x[i] = __funnelshift_r(word(first + i), word(first + i + 1), position);
+        return x;
+    }
+
+    // The given digit in base R.
+    template <class N> DEVICE N number(u32 digit = 0) const {
+        if constexpr (N::WORDS_PER_LANE % 4 != 0) return number_at_bit<N>(digit * N::BITS);
+        N x;
+        u32 first = digit * N::LENGTH + N::Team::lane() * N::WORDS_PER_LANE;
+        Chunk chunk;
+        EACH_WORD(i, N) {
+            if (i % 4 == 0) chunk = first + i < length() ? chunks[(first + i) / 4] : Chunk{};
+            x[i] = chunk.words[i % 4];
+        }
+        return x;
+    }
+
+  private:
+    const Chunk *chunks;
+    i32 size;
+};
+
+// Written as digits in base R, from the lowest up. Chunks past the column's stride can only be zero,
+// and are dropped.
+template <class N> class Result {
+  public:
+    // A result that is not `wanted` is written nowhere.
+    DEVICE Result(const Column &column, u32 index, bool wanted)
+        : size(wanted ? column.sizes + index : nullptr), chunks(column.chunks + index * column.stride),
+          capacity(wanted ? 4 * u32(column.stride) : 0) {}
+
+    DEVICE void append(const N &x) {
+        EACH_WORD(i, N) {
+            if (x[i]) length = next + i + 1;
+            if (next + i >= capacity) continue;
+            if constexpr (N::WORDS_PER_LANE % 4 != 0)
+                reinterpret_cast<u32 *>(chunks)[next + i] = x[i];
+            else if (i % 4 == 0)
+                chunks[(next + i) / 4] = {{x[i], x[i + 1], x[i + 2], x[i + 3]}};
+        }
+        next += N::LENGTH;
+    }
+
+    DEVICE void finish(bool negative, bool declined) {
+        i32 limbs = (N::Team::maximum(length) + 1) / 2;
+        if (size && N::Team::is_bottom()) *size = declined ? DECLINED : negative ? -limbs : limbs;
+    }
+
+  private:
+    i32 *size;
+    Chunk *chunks;
+    u32 capacity, length = 0, next = N::Team::lane() * N::WORDS_PER_LANE; // In words.
+};
+
+// One call of a batch, as seen by the group that serves it.
+template <class N> struct Call {
+    const Batch &batch;
+    u32 index;
+
+    // Groups past the end of the batch repeat its last call, to keep their warp together.
+    DEVICE Operand operand(int i) const { return {batch.operands[i], smaller(index, batch.count - 1)}; }
+    DEVICE Result<N> result(int i) const { return {batch.results[i], index, index < batch.count}; }
+};
+
+DEVICE u32 thread_in_grid() { return blockIdx.x * blockDim.x + threadIdx.x; }
+
+// Deals the calls to the groups of a grid of any size.
+template <class N, class Serve> DEVICE void for_each_call(const Batch &batch, Serve serve) {
+    u32 groups = gridDim.x * blockDim.x / N::LANE_COUNT;
+    ROLLED for (u32 i = thread_in_grid() / N::LANE_COUNT; Warp::any(i < batch.count); i += groups) {
+        serve(Call<N>{batch, i});
+    }
+}

@@ -1,0 +1,68 @@
+// All inline PTX and compiler directives. tests/emulator/device/ptx.cuh is this file in plain C++.
+#pragma once
+#include "batch.cuh"
+
+#define DEVICE __device__ __forceinline__
+#define UNROLL _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
+
+// A pair of words. Spelling these as moves keeps the compiler from splitting the pair's registers.
+DEVICE u64 join(u32 low, u32 high) {
+    u64 pair;
+    asm("mov.b64 %0, {%1, %2};" : "=l"(pair) : "r"(low), "r"(high));
+    return pair;
+}
+
+DEVICE u32 low_word(u64 pair) {
+    u32 word;
+    asm("mov.b64 {%0, _}, %1;" : "=r"(word) : "l"(pair));
+    return word;
+}
+
+DEVICE u32 high_word(u64 pair) {
+    u32 word;
+    asm("mov.b64 {_, %0}, %1;" : "=r"(word) : "l"(pair));
+    return word;
+}
+
+// A run of additions, each taking the carry of the one before. The carry lives in the hardware's one
+// flag, so chains must not interleave; `volatile` keeps the compiler from reordering their links.
+class Chain {
+  public:
+    Chain() = default;
+
+    // The carry is 0 or 1.
+    DEVICE explicit Chain(u32 carry) { add(carry, ~0u); }
+
+    DEVICE u32 add(u32 x, u32 y) {
+        u32 sum;
+        if (started)
+            asm volatile("addc.cc.u32 %0, %1, %2;" : "=r"(sum) : "r"(x), "r"(y));
+        else
+            asm volatile("add.cc.u32 %0, %1, %2;" : "=r"(sum) : "r"(x), "r"(y));
+        started = true;
+        return sum;
+    }
+
+    // sum += x * y, in one machine instruction.
+    DEVICE void multiply_add(u64 &sum, u32 x, u32 y) {
+        if (started)
+            asm volatile("{.reg .u64 t; mul.wide.u32 t, %1, %2; addc.cc.u64 %0, %0, t;}"
+                         : "+l"(sum)
+                         : "r"(x), "r"(y));
+        else
+            asm volatile("{.reg .u64 t; mul.wide.u32 t, %1, %2; add.cc.u64 %0, %0, t;}"
+                         : "+l"(sum)
+                         : "r"(x), "r"(y));
+        started = true;
+    }
+
+    // Ends the chain: x plus the carry.
+    DEVICE u32 finish(u32 x = 0) {
+        if (started) asm volatile("addc.u32 %0, %0, 0;" : "+r"(x));
+        return x;
+    }
+
+  private:
+    bool started = false; // Known at compile time wherever loops are unrolled.
+};
