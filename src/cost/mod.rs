@@ -1,0 +1,84 @@
+//! The cost model: every measured rate and threshold that decides where work runs.
+//! Times are in nanoseconds, as measured on an H100 with 16 Xeon cores.
+
+mod device;
+mod host;
+
+pub use device::device_nanoseconds;
+pub use host::{HostPace, host_nanoseconds};
+
+use crate::op::{Op, Widths};
+
+/// A window is full at this many bytes of inputs and results, or at this many calls. It must fill a
+/// card with expensive calls, yet be small, since nothing hides the first window's packing.
+pub const WINDOW_BYTES: u64 = 32 << 20;
+pub const WINDOW_CALLS: usize = 1 << 17;
+/// Windows in progress at once, so that some pack, copy and unpack while another has the card.
+pub const WORKERS: usize = 4;
+/// Callers wait while this many full windows' worth of calls is unfinished.
+pub const BACKLOG_WINDOWS: usize = 8;
+
+/// The device starts, and a kernel is compiled, once it would have saved this much. Both happen in
+/// the background, but an exit has to wait for them.
+pub const WORTH_STARTING: f64 = 100e6;
+pub const WORTH_COMPILING: f64 = 200e6;
+/// Until it has started, the device is assumed to have this many multiprocessors.
+pub const ASSUMED_MULTIPROCESSORS: u32 = 132;
+/// The host takes slices this long from a batch that waits for the device to get ready.
+pub const HOST_SLICE: f64 = 20e6;
+/// A longer launch is halved while that halves its time: it would hold up an exit, and a display.
+pub const LONG_LAUNCH: f64 = 500e6;
+/// A worker sleeps through longer kernels and spins through shorter ones.
+pub const WORTH_SLEEPING: f64 = 5e6;
+
+/// Waking the host's pool and hearing back from it.
+pub const POOL_HANDOFF: f64 = 60e3;
+/// The least work that a thread of the pool takes at a time.
+pub const POOL_TASK: f64 = 20e3;
+
+const LAUNCH: f64 = 6e3;
+/// The upload, the download and the wait around a run of launches.
+const ROUND_TRIP: f64 = 40e3;
+/// Laying out one call for the device, and packing or unpacking one byte.
+const MARSHAL_CALL: f64 = 100.0;
+const MARSHAL_BYTE: f64 = 0.25;
+/// Queueing and delivering one call, and copying one byte in or out.
+const QUEUE_CALL: f64 = 200.0;
+const QUEUE_BYTE: f64 = 0.25;
+
+/// Whether GMP finishes a call on ready operands before the queue would have copied it.
+pub fn cheaper_than_queueing(op: Op, operand_bits: Widths) -> bool {
+    let bytes = operand_bits.iter().chain(&op.result_bits(operand_bits)).sum::<u64>() / 8;
+    host_nanoseconds(op, operand_bits) < QUEUE_CALL + QUEUE_BYTE * bytes as f64
+}
+
+/// The wall time on the host of `calls` similar calls that take one thread `work` in all.
+pub fn host_wall(work: f64, calls: usize, threads: usize) -> f64 {
+    let rounds = calls.div_ceil(threads) as f64;
+    work.min(POOL_HANDOFF + rounds * work / calls as f64)
+}
+
+/// What a launch costs beside its kernel. `joins` says that it follows others without a round trip.
+pub fn device_overhead(calls: usize, bytes_moved: u64, joins: bool) -> f64 {
+    let fixed = if joins { LAUNCH } else { LAUNCH + ROUND_TRIP };
+    fixed + MARSHAL_CALL * calls as f64 + MARSHAL_BYTE * bytes_moved as f64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_calls_that_outweigh_their_copy_are_queued() {
+        assert!(cheaper_than_queueing(Op::Add, [1 << 20, 1 << 20, 0]));
+        assert!(cheaper_than_queueing(Op::Mul, [1024, 1024, 0]));
+        assert!(!cheaper_than_queueing(Op::Mul, [4096, 4096, 0]));
+        assert!(!cheaper_than_queueing(Op::Powm, [256, 256, 256]));
+    }
+
+    #[test]
+    fn threads_do_not_shorten_a_single_call() {
+        assert_eq!(host_wall(3e6, 1, 16), 3e6);
+        assert_eq!(host_wall(17.0 * 3e6, 17, 16), POOL_HANDOFF + 6e6);
+    }
+}

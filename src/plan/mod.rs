@@ -1,0 +1,124 @@
+//! From a graph of calls to batches: levels of independent calls, groups that one kernel serves, and
+//! the layout of a run of launches in device memory. Everything here is a pure function.
+
+mod group;
+mod levels;
+mod program;
+
+pub use group::{Group, Shape, group, halve};
+pub use levels::Levels;
+pub use program::{CHUNK_LIMBS, Launch, Place, Program};
+
+use crate::op::{MAX_ARITY, Op, Widths};
+
+/// Names one value in a graph. Each is made once and never changed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ValueId(pub u32);
+
+impl ValueId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A node of the graph. Its results have consecutive ids.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Call {
+    pub op: Op,
+    pub operands: [ValueId; MAX_ARITY],
+    pub first_result: ValueId,
+    /// Which of the window's calls it is, in the program's order.
+    pub number: u32,
+}
+
+impl Call {
+    pub fn operands(&self) -> &[ValueId] {
+        &self.operands[..self.op.operands()]
+    }
+
+    pub fn results(&self) -> impl Iterator<Item = ValueId> + use<> {
+        (self.first_result.0..).take(self.op.results()).map(ValueId)
+    }
+
+    pub fn operand_bits(&self, facts: &impl Facts) -> Widths {
+        std::array::from_fn(|i| self.operands().get(i).map_or(0, |&value| facts.bits(value)))
+    }
+}
+
+/// What is known of a graph's values at the moment of planning.
+pub trait Facts {
+    /// The exact size of a value on the host; an upper bound for one that the device will make.
+    fn bits(&self, value: ValueId) -> u64;
+    fn is_on_host(&self, value: ValueId) -> bool;
+    /// The reads still to come. Being wanted by the program counts as one.
+    fn readers(&self, value: ValueId) -> u32;
+}
+
+#[cfg(test)]
+pub mod sketch {
+    //! Small graphs for the plan's tests.
+
+    use super::*;
+
+    #[derive(Default)]
+    pub struct Sketch {
+        pub calls: Vec<Call>,
+        bits: Vec<u64>,
+        on_host: Vec<bool>,
+        readers: Vec<u32>,
+    }
+
+    impl Sketch {
+        pub fn values(&self) -> usize {
+            self.bits.len()
+        }
+
+        fn value(&mut self, bits: u64, on_host: bool) -> ValueId {
+            self.bits.push(bits);
+            self.on_host.push(on_host);
+            self.readers.push(0);
+            ValueId(self.values() as u32 - 1)
+        }
+
+        pub fn input(&mut self, bits: u64) -> ValueId {
+            self.value(bits, true)
+        }
+
+        pub fn want(&mut self, value: ValueId) {
+            self.readers[value.index()] += 1;
+        }
+
+        pub fn call(&mut self, op: Op, operands: &[ValueId]) -> ValueId {
+            operands.iter().for_each(|&operand| self.want(operand));
+            let call = Call {
+                op,
+                operands: std::array::from_fn(|i| operands.get(i).copied().unwrap_or_default()),
+                first_result: ValueId(self.values() as u32),
+                number: self.calls.len() as u32,
+            };
+            for bits in &op.result_bits(call.operand_bits(self))[..op.results()] {
+                self.value(*bits, false);
+            }
+            self.calls.push(call);
+            call.first_result
+        }
+    }
+
+    impl Facts for Sketch {
+        fn bits(&self, value: ValueId) -> u64 {
+            self.bits[value.index()]
+        }
+
+        fn is_on_host(&self, value: ValueId) -> bool {
+            self.on_host[value.index()]
+        }
+
+        fn readers(&self, value: ValueId) -> u32 {
+            self.readers[value.index()]
+        }
+    }
+
+    pub fn numbers(calls: &[Call]) -> Vec<u32> {
+        calls.iter().map(|call| call.number).collect()
+    }
+}

@@ -1,0 +1,105 @@
+//! The `GMPGPU_*` environment variables, read once, at first use. A bad value costs one line on
+//! standard error, and the default applies.
+
+use std::env;
+use std::ffi::OsString;
+use std::num::NonZero;
+use std::sync::LazyLock;
+
+use crate::report::warn;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backend {
+    Auto,
+    Host,
+    Cuda,
+}
+
+pub enum Report {
+    Off,
+    Text,
+    /// A path, in which `%p` stands for the process id.
+    Json(OsString),
+}
+
+pub struct Settings {
+    pub backend: Backend,
+    /// The fraction of device results to recompute with GMP.
+    pub verify: f64,
+    pub threads: usize,
+    pub device: u32,
+    /// The cap on device memory, in bytes.
+    pub memory: Option<usize>,
+}
+
+const MAX_THREADS: usize = 1024;
+
+/// Apart from the rest, because it is also read at the exit of a program that never queued a call.
+pub static REPORT: LazyLock<Report> = LazyLock::new(|| match env::var_os("GMPGPU_REPORT") {
+    Some(value) if value == "1" => Report::Text,
+    Some(path) if path != "0" && !path.is_empty() => Report::Json(path),
+    _ => Report::Off,
+});
+
+pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
+    LazyLock::force(&REPORT);
+    Settings {
+        backend: read("GMPGPU_BACKEND", "auto, host or cuda", backend).unwrap_or(Backend::Auto),
+        verify: read("GMPGPU_VERIFY", "a fraction from 0 to 1", fraction).unwrap_or(0.0),
+        threads: read("GMPGPU_THREADS", &format!("a number from 1 to {MAX_THREADS}"), threads)
+            .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get)),
+        device: read("GMPGPU_DEVICE", "a device ordinal, from 0", |text| text.parse().ok()).unwrap_or(0),
+        memory: read("GMPGPU_MEMORY", "a positive number of bytes, with an optional K, M or G", bytes),
+    }
+});
+
+fn read<T>(name: &str, valid: &str, parse: impl Fn(&str) -> Option<T>) -> Option<T> {
+    let text = env::var_os(name).filter(|text| !text.is_empty())?;
+    let value = parse(text.to_string_lossy().trim());
+    if value.is_none() {
+        warn(format_args!("ignoring {name}={text:?}: it must be {valid}"));
+    }
+    value
+}
+
+fn backend(text: &str) -> Option<Backend> {
+    match text {
+        "auto" => Some(Backend::Auto),
+        "host" => Some(Backend::Host),
+        "cuda" => Some(Backend::Cuda),
+        _ => None,
+    }
+}
+
+fn fraction(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|value| (0.0..=1.0).contains(value))
+}
+
+fn threads(text: &str) -> Option<usize> {
+    text.parse().ok().filter(|count| (1..=MAX_THREADS).contains(count))
+}
+
+fn bytes(text: &str) -> Option<usize> {
+    let bytes = parse_size::Config::new().with_binary().parse_size(text).ok()?;
+    usize::try_from(bytes).ok().filter(|&bytes| bytes > 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn memory_takes_binary_units() {
+        assert_eq!(
+            ["4096", "64k", "512M", "1.5GiB"].map(bytes),
+            [4096, 64 << 10, 512 << 20, 3 << 29].map(Some)
+        );
+        assert_eq!(["0", "-1", "lots", "1e30"].map(bytes), [None; 4]);
+    }
+
+    #[test]
+    fn numbers_out_of_range_are_refused() {
+        assert_eq!(["1.01", "-0.5", "nan"].map(fraction), [None; 3]);
+        assert_eq!(["0", "-2", "100000"].map(threads), [None; 3]);
+    }
+}
