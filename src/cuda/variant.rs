@@ -57,6 +57,7 @@ pub fn select(shape: &Shape, card: &Card) -> Variant {
 }
 
 /// Every kernel that [`select`] can choose.
+#[cfg(test)]
 pub fn all() -> Vec<Kernel> {
     let layouts = |op| match op {
         Op::Set | Op::Add | Op::Sub => LINEAR.to_vec(),

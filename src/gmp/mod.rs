@@ -3,18 +3,18 @@
 
 #![allow(unsafe_code)]
 
+mod apply;
 pub mod memory;
 mod symbol;
 mod thread;
 
 use std::ffi::c_int;
 
+pub use crate::number::Limb;
+pub use apply::{Calculator, apply};
 pub(crate) use symbol::real;
 pub use symbol::{Symbol, version};
-pub use thread::{adopt_thread, on_our_thread, with_signals_blocked};
-
-/// `mp_limb_t`: one digit of a number, least significant first.
-pub type Limb = u64;
+pub use thread::{STACK_BYTES, adopt_thread, on_our_thread, with_signals_blocked};
 
 /// `__mpz_struct`.
 #[repr(C)]

@@ -4,6 +4,9 @@ use std::cell::Cell;
 use std::mem::MaybeUninit;
 use std::ptr;
 
+/// GMP keeps temporaries on the stack, so our threads get as much as a main thread has.
+pub const STACK_BYTES: usize = 8 << 20;
+
 thread_local! {
     static OURS: Cell<bool> = const { Cell::new(false) };
 }

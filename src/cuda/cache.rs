@@ -1,0 +1,90 @@
+//! Compiled kernels on disk, private to the user. A file is a checksum and an image, and appears
+//! whole or not at all. Whatever goes wrong here only costs a compile.
+
+use std::fs::{self, DirBuilder};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::PathBuf;
+
+use sha2::{Digest, Sha256};
+
+pub struct Cache {
+    folder: Option<PathBuf>,
+}
+
+impl Cache {
+    pub fn for_user() -> Self {
+        Cache { folder: dirs::cache_dir().and_then(|base| private_folder(base.join("gmpgpu"))) }
+    }
+
+    pub fn contains(&self, key: &str) -> bool {
+        self.folder.as_ref().is_some_and(|folder| folder.join(key).exists())
+    }
+
+    pub fn get_or_make<E>(&self, key: &str, make: impl FnOnce() -> Result<Vec<u8>, E>) -> Result<Vec<u8>, E> {
+        if let Some(image) = self.read(key) {
+            return Ok(image);
+        }
+        let image = make()?;
+        let _ = self.write(key, &image);
+        Ok(image)
+    }
+
+    fn read(&self, key: &str) -> Option<Vec<u8>> {
+        let file = fs::read(self.folder.as_ref()?.join(key)).ok()?;
+        let (sum, image) = file.split_first_chunk()?;
+        (*sum == checksum(key, image)).then(|| image.to_vec())
+    }
+
+    fn write(&self, key: &str, image: &[u8]) -> io::Result<()> {
+        let Some(folder) = &self.folder else { return Ok(()) };
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(&checksum(key, image))?;
+        file.write_all(image)?;
+        file.persist(folder.join(key))?;
+        Ok(())
+    }
+}
+
+/// The device runs what it finds here, so a folder that others can write is no cache.
+fn private_folder(folder: PathBuf) -> Option<PathBuf> {
+    DirBuilder::new().recursive(true).mode(0o700).create(&folder).ok()?;
+    let metadata = fs::metadata(&folder).ok()?;
+    // SAFETY: `geteuid` cannot fail.
+    (metadata.uid() == unsafe { libc::geteuid() } && metadata.mode() & 0o022 == 0).then_some(folder)
+}
+
+fn checksum(key: &str, image: &[u8]) -> [u8; 32] {
+    Sha256::new_with_prefix(key).chain_update(image).finalize().into()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::PermissionsExt;
+
+    use super::*;
+
+    fn get(cache: &Cache, key: &str, fresh: &str) -> String {
+        String::from_utf8(cache.get_or_make(key, || Ok::<_, ()>(fresh.into())).unwrap()).unwrap()
+    }
+
+    #[test]
+    fn a_damaged_or_misplaced_image_is_made_again() {
+        let home = tempfile::tempdir().unwrap();
+        let folder = home.path().join("cache");
+        let cache = Cache { folder: private_folder(folder.clone()) };
+        assert_eq!([get(&cache, "a", "first"), get(&cache, "a", "second")], ["first", "first"]);
+
+        let whole = fs::read(folder.join("a")).unwrap();
+        fs::write(folder.join("b"), &whole).unwrap();
+        fs::write(folder.join("a"), &whole[..whole.len() - 1]).unwrap();
+        assert_eq!([get(&cache, "a", "third"), get(&cache, "b", "fourth")], ["third", "fourth"]);
+    }
+
+    #[test]
+    fn a_folder_that_others_can_write_is_not_used() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::set_permissions(&folder, fs::Permissions::from_mode(0o777)).unwrap();
+        assert_eq!(private_folder(folder.path().into()), None);
+    }
+}

@@ -1,0 +1,249 @@
+//! The few driver objects that we use, with errors that say what was being done. Each frees itself.
+
+use std::ffi::c_void;
+use std::ptr::{self, NonNull};
+
+use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUfunction_attribute, CUresult};
+use cudarc::driver::{DriverError, result};
+
+use super::Error;
+use super::batch::Batch;
+use super::variant::{Card, Variant};
+
+const OLDEST_CAPABILITY: (u32, u32) = (7, 5);
+
+pub type DeviceAddress = sys::CUdeviceptr;
+
+trait Explain<T> {
+    fn to(self, action: &'static str) -> Result<T, Error>;
+}
+
+impl<T> Explain<T> for Result<T, DriverError> {
+    fn to(self, action: &'static str) -> Result<T, Error> {
+        self.map_err(|DriverError(code)| match code {
+            CUresult::CUDA_ERROR_NO_DEVICE => Error::NoDevice,
+            CUresult::CUDA_ERROR_STUB_LIBRARY => Error::NoDriver,
+            CUresult::CUDA_ERROR_OUT_OF_MEMORY => Error::OutOfMemory { action },
+            CUresult::CUDA_ERROR_DEINITIALIZED => Error::Exiting,
+            _ => Error::Driver { action, cause: format!("{code:?}") },
+        })
+    }
+}
+
+/// One of the driver's objects, which any thread may use.
+#[derive(Clone, Copy)]
+struct Handle<T>(T);
+
+// SAFETY: the driver is thread-safe, and `Pinned` lends its memory by `&mut` only.
+unsafe impl<T> Send for Handle<T> {}
+unsafe impl<T> Sync for Handle<T> {}
+
+/// The device's primary context, shared with the program if it uses CUDA too. It is never released.
+pub struct Context(Handle<sys::CUcontext>);
+
+impl Context {
+    /// Also enters the context, and returns the device's name and properties.
+    pub fn open(ordinal: u32) -> Result<(Self, String, Card), Error> {
+        if !unsafe { sys::is_culib_present() } {
+            return Err(Error::NoDriver);
+        }
+        result::init().to("start")?;
+        let count = result::device::get_count().to("count the devices")? as u32;
+        let last = count.checked_sub(1).ok_or(Error::NoDevice)?;
+        if ordinal > last {
+            return Err(Error::NoSuchDevice { ordinal, last });
+        }
+        let device = result::device::get(ordinal as i32).to("find the device")?;
+        let name = result::device::get_name(device).to("name the device")?;
+        let attribute = |which| {
+            unsafe { result::device::get_attribute(device, which) }
+                .to("describe the device")
+                .map(|n| n as u32)
+        };
+        let card = Card {
+            multiprocessors: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
+            capability: (
+                attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?,
+                attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
+            ),
+            shared_bytes_per_block: attribute(
+                Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+            )?,
+        };
+        if card.capability < OLDEST_CAPABILITY {
+            return Err(Error::OldDevice { name, capability: card.capability });
+        }
+        let context = Context(Handle(unsafe { result::primary_ctx::retain(device) }.to("make a context")?));
+        context.enter()?;
+        Ok((context, name, card))
+    }
+
+    pub fn enter(&self) -> Result<(), Error> {
+        unsafe { result::ctx::set_current(self.0.0) }.to("enter the context")
+    }
+
+    pub fn free_bytes(&self) -> Result<usize, Error> {
+        Ok(result::mem_get_info().to("measure free memory")?.0)
+    }
+}
+
+/// A kernel's entry. Its module stays loaded for the life of the process.
+#[derive(Clone, Copy)]
+pub struct Function(Handle<sys::CUfunction>);
+
+impl Function {
+    pub fn load(image: &[u8], card: &Card) -> Result<Self, Error> {
+        use CUfunction_attribute::{
+            CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES as DYNAMIC,
+            CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES as STATIC,
+        };
+        let load = || unsafe {
+            let module = result::module::load_data(image.as_ptr().cast())?;
+            let function = result::module::get_function(module, c"run".into())?;
+            let taken = result::function::get_function_attribute(function, STATIC)?;
+            result::function::set_function_attribute(
+                function,
+                DYNAMIC,
+                card.shared_bytes_per_block as i32 - taken,
+            )?;
+            Ok(Function(Handle(function)))
+        };
+        load().to("load a kernel")
+    }
+}
+
+pub struct Stream(Handle<sys::CUstream>);
+
+impl Stream {
+    pub fn new() -> Result<Self, Error> {
+        Ok(Stream(Handle(
+            result::stream::create(result::stream::StreamKind::NonBlocking).to("make a stream")?,
+        )))
+    }
+
+    /// # Safety
+    /// `to` has room, and `from` is left alone until the stream has been waited for.
+    pub unsafe fn upload(&self, to: DeviceAddress, from: &[u8]) -> Result<(), Error> {
+        unsafe { result::memcpy_htod_async(to, from, self.0.0) }.to("copy to the device")
+    }
+
+    /// # Safety
+    /// `from` holds as many bytes, and `to` is left alone until the stream has been waited for.
+    pub unsafe fn download(&self, to: &mut [u8], from: DeviceAddress) -> Result<(), Error> {
+        unsafe { result::memcpy_dtoh_async(to, from, self.0.0) }.to("copy from the device")
+    }
+
+    /// # Safety
+    /// `batch` points at memory laid out for this kernel.
+    pub unsafe fn launch(
+        &self,
+        function: Function,
+        variant: &Variant,
+        mut batch: Batch,
+    ) -> Result<(), Error> {
+        let (grid, block) = ((variant.blocks, 1, 1), (variant.threads, 1, 1));
+        let arguments = &mut [ptr::from_mut(&mut batch).cast()];
+        unsafe { result::launch_kernel(function.0.0, grid, block, variant.shared_bytes, self.0.0, arguments) }
+            .to("launch a kernel")
+    }
+
+    pub fn record(&self, event: &Event) -> Result<(), Error> {
+        unsafe { result::event::record(event.0.0, self.0.0) }.to("record an event")
+    }
+
+    /// Spins until all is done.
+    pub fn wait(&self) -> Result<(), Error> {
+        unsafe { result::stream::synchronize(self.0.0) }.to("finish a batch")
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        // Copies may still be on their way to memory that is freed next.
+        let _ = self.wait();
+        let _ = unsafe { result::stream::destroy(self.0.0) };
+    }
+}
+
+pub struct Event(Handle<sys::CUevent>);
+
+impl Event {
+    pub fn new() -> Result<Self, Error> {
+        Ok(Event(Handle(
+            result::event::create(sys::CUevent_flags::CU_EVENT_BLOCKING_SYNC).to("make an event")?,
+        )))
+    }
+
+    /// Sleeps until the event has happened.
+    pub fn wait(&self) -> Result<(), Error> {
+        unsafe { result::event::synchronize(self.0.0) }.to("finish a batch")
+    }
+
+    pub fn nanoseconds_since(&self, earlier: &Event) -> Result<f64, Error> {
+        // cudarc asks for a version of this call that drivers before CUDA 12.8 lack.
+        type Elapsed = unsafe extern "C" fn(*mut f32, sys::CUevent, sys::CUevent) -> CUresult;
+        let elapsed = unsafe { sys::culib().get::<Elapsed>(b"cuEventElapsedTime") };
+        let mut milliseconds = 0.0;
+        let code =
+            unsafe { elapsed.map_err(|_| Error::Incompatible)?(&mut milliseconds, earlier.0.0, self.0.0) };
+        code.result().to("time a batch").map(|()| f64::from(milliseconds) * 1e6)
+    }
+}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        let _ = unsafe { result::event::destroy(self.0.0) };
+    }
+}
+
+/// Device memory.
+#[derive(Default)]
+pub struct Memory {
+    pub address: DeviceAddress,
+    pub bytes: usize,
+}
+
+impl Memory {
+    pub fn new(bytes: usize) -> Result<Self, Error> {
+        Ok(Memory { address: unsafe { result::malloc_sync(bytes) }.to("hold a batch")?, bytes })
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        if self.bytes > 0 {
+            let _ = unsafe { result::free_sync(self.address) };
+        }
+    }
+}
+
+/// Host memory that the device copies to and from while kernels run. It is aligned for any number.
+pub struct Pinned {
+    start: Handle<*mut c_void>,
+    bytes: usize,
+}
+
+impl Pinned {
+    pub fn new(bytes: usize) -> Result<Self, Error> {
+        Ok(Pinned { start: Handle(unsafe { result::malloc_host(bytes, 0) }.to("pin host memory")?), bytes })
+    }
+
+    pub fn bytes(&mut self) -> &mut [u8] {
+        // SAFETY: the driver mapped this many bytes for us alone.
+        unsafe { std::slice::from_raw_parts_mut(self.start.0.cast(), self.bytes) }
+    }
+}
+
+impl Default for Pinned {
+    fn default() -> Self {
+        Pinned { start: Handle(NonNull::<u128>::dangling().as_ptr().cast()), bytes: 0 }
+    }
+}
+
+impl Drop for Pinned {
+    fn drop(&mut self) {
+        if self.bytes > 0 {
+            let _ = unsafe { result::free_host(self.start.0) };
+        }
+    }
+}

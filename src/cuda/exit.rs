@@ -1,0 +1,37 @@
+//! Keeps our threads out of CUDA and NVRTC while `exit` tears those libraries down.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::RwLock;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
+
+use super::Error;
+
+static INSIDE: RwLock<()> = RwLock::new(());
+static EXITING: AtomicBool = AtomicBool::new(false);
+/// The process whose threads hold `INSIDE`. A forked child inherits the lock but not its holders.
+static PROCESS: AtomicU32 = AtomicU32::new(0);
+
+/// Runs one stretch of CUDA work. Stretches must not nest.
+pub fn guarded<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    PROCESS.store(std::process::id(), SeqCst);
+    let _inside = INSIDE.read();
+    if EXITING.load(SeqCst) {
+        return Err(Error::Exiting);
+    }
+    // cudarc panics when a library lacks a symbol.
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or(Err(Error::Incompatible))
+}
+
+/// Waits for the stretches under way and refuses new ones.
+pub extern "C" fn quiesce() {
+    EXITING.store(true, SeqCst);
+    if PROCESS.load(SeqCst) == std::process::id() {
+        drop(INSIDE.write());
+    }
+}
+
+/// Handlers run last first, so this follows the loading of the libraries that it must precede.
+pub fn register() {
+    // SAFETY: the library is never unloaded.
+    unsafe { libc::atexit(quiesce) };
+}

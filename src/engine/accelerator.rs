@@ -1,0 +1,170 @@
+//! The device as the engine sees it: cold, starting, ready or lost. It decides whether a group goes
+//! there, and in `auto` gets the device and the kernel ready in the background once they would pay.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
+
+use foldhash::HashMap;
+use rayon::ThreadPool;
+
+use crate::cuda::{Device, Error, Kernel};
+use crate::plan::Shape;
+use crate::report::{Route, warn};
+use crate::settings::{Backend, SETTINGS};
+use crate::{cost, host};
+
+/// NVRTC takes a few hundred megabytes for each compile.
+const MOST_COMPILERS: usize = 8;
+
+pub enum Placement {
+    Device(&'static Device),
+    Host(Route),
+    /// The device would be faster and is getting ready: do a little on the host, then ask again.
+    NotYet,
+    /// The settings demand the device, and there is none.
+    Refused(Error),
+}
+
+/// What a group would cost, in nanoseconds.
+pub struct Offer {
+    pub on_host: f64,
+    /// All that the device needs beside the kernel's own time.
+    pub overhead: f64,
+}
+
+/// Time that the host has spent for want of something slow to get.
+#[derive(Default)]
+struct Regret {
+    nanoseconds: f64,
+    sent_for: bool,
+}
+
+#[derive(Default)]
+pub struct Accelerator {
+    device: OnceLock<Result<Device, Error>>,
+    /// Set before CUDA is touched, for a forked child to see.
+    touched: AtomicBool,
+    lost: OnceLock<Error>,
+    warned: AtomicBool,
+    /// For each kernel, and under `None` for the device itself.
+    regrets: Mutex<HashMap<Option<Kernel>, Regret>>,
+    background: OnceLock<Option<ThreadPool>>,
+}
+
+impl Accelerator {
+    pub fn new() -> Self {
+        Accelerator::default()
+    }
+
+    pub fn after_fork(&self) -> Self {
+        let heir = Accelerator::new();
+        if self.touched.load(Relaxed) {
+            heir.touched.store(true, Relaxed);
+            heir.lost.get_or_init(|| Error::Forked);
+        }
+        heir
+    }
+
+    pub fn describe(&self) -> Option<String> {
+        let device = (SETTINGS.backend != Backend::Host).then(|| self.start().ok()).flatten()?;
+        Some(format!("cuda: {}", device.name()))
+    }
+
+    /// Why a level that is `work` for one core stays on the host, if no closer look is needed.
+    pub fn rules_out(&self, work: impl FnOnce() -> f64) -> Option<Route> {
+        match SETTINGS.backend {
+            Backend::Host => Some(Route::HostBackend),
+            Backend::Auto if self.lost.get().is_some() => Some(Route::NoDevice),
+            Backend::Auto if work() < cost::device_overhead(0, 0, true) => Some(Route::HostIsFaster),
+            _ => None,
+        }
+    }
+
+    pub fn place(&'static self, shape: &Shape, offer: impl FnOnce() -> Offer) -> Placement {
+        if SETTINGS.backend == Backend::Cuda {
+            return match self.start() {
+                Ok(device) => {
+                    // Loading ahead lets a window's kernels compile side by side.
+                    self.await_kernel(device, shape, f64::INFINITY);
+                    Placement::Device(device)
+                }
+                Err(error) => self.fall_back(error),
+            };
+        }
+        if self.lost.get().is_some() {
+            return Placement::Host(Route::NoDevice);
+        }
+        let device = self.device.get().and_then(|opened| opened.as_ref().ok());
+        let assumed = || cost::device_nanoseconds(shape, cost::ASSUMED_MULTIPROCESSORS);
+        let Offer { on_host, overhead } = offer();
+        let saving = on_host - overhead - device.map_or_else(assumed, |device| device.nanoseconds(shape));
+        if saving <= 0.0 {
+            return Placement::Host(Route::HostIsFaster);
+        }
+        match device {
+            Some(device) => self.await_kernel(device, shape, saving),
+            None => {
+                self.send_for(None, saving, |regret| regret >= cost::WORTH_STARTING, || drop(self.start()))
+            }
+        }
+    }
+
+    /// Takes note of a failure, and says where the work that met it goes.
+    pub fn fall_back(&self, error: Error) -> Placement {
+        if !error.is_passing() {
+            self.lost.get_or_init(|| error.clone());
+        }
+        if SETTINGS.backend == Backend::Cuda && !error.is_departure() {
+            return Placement::Refused(error);
+        }
+        if !error.is_absence() && !error.is_departure() && !self.warned.swap(true, Relaxed) {
+            warn(format_args!("work runs on the host: {error}"));
+        }
+        Placement::Host(Route::NoDevice)
+    }
+
+    /// Waits for the device to start.
+    fn start(&self) -> Result<&Device, Error> {
+        if let Some(error) = self.lost.get() {
+            return Err(error.clone());
+        }
+        self.touched.store(true, Relaxed);
+        let opened = self.device.get_or_init(|| Device::open(SETTINGS.device, SETTINGS.memory));
+        opened.as_ref().map_err(|error| {
+            self.lost.get_or_init(|| error.clone());
+            self.fall_back(error.clone());
+            error.clone()
+        })
+    }
+
+    fn await_kernel(&self, device: &'static Device, shape: &Shape, saving: f64) -> Placement {
+        let kernel = device.kernel(shape);
+        if device.is_loaded(&kernel) {
+            return Placement::Device(device);
+        }
+        let wanted = kernel.clone();
+        let is_due = |regret| regret >= cost::WORTH_COMPILING || device.is_cached(&kernel);
+        self.send_for(Some(kernel.clone()), saving, is_due, move || device.load(&wanted))
+    }
+
+    /// Adds `saving` to the regret for `what`, and runs `fetch` in the background once that is due.
+    fn send_for(
+        &self,
+        what: Option<Kernel>,
+        saving: f64,
+        is_due: impl FnOnce(f64) -> bool,
+        fetch: impl FnOnce() + Send + 'static,
+    ) -> Placement {
+        let mut regrets = self.regrets.lock().unwrap();
+        let regret = regrets.entry(what).or_default();
+        regret.nanoseconds += saving;
+        if !regret.sent_for && is_due(regret.nanoseconds) {
+            let threads = SETTINGS.threads.min(MOST_COMPILERS);
+            if let Some(pool) = self.background.get_or_init(|| host::pool("gmpgpu-compile", threads)) {
+                pool.spawn(fetch);
+                regret.sent_for = true;
+            }
+        }
+        if regret.sent_for { Placement::NotYet } else { Placement::Host(Route::DeviceNotReady) }
+    }
+}

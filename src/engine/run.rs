@@ -1,0 +1,247 @@
+//! Runs one window, level by level. Groups for the device are staged, and run together only when
+//! the host needs one of their results, so a chain of launches makes one round trip.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::accelerator::{Offer, Placement};
+use super::values::Values;
+use super::window::{Cause, Failure, Outcome, Source, Window};
+use super::{Engine, verify};
+use crate::cost;
+use crate::cuda::{Device, Fetch};
+use crate::plan::{self, Call, Group, Levels, Program, ValueId};
+use crate::report::{self, Route};
+use crate::settings::SETTINGS;
+
+/// A running window's line to the queue.
+pub trait Link: Sync {
+    /// The outcomes of the window's imports, in order; with `wait`, none is missing.
+    fn imports(&self, wait: bool) -> Vec<Option<Outcome>>;
+    fn progress(&self, finished_calls: usize);
+}
+
+pub struct Finished {
+    /// One for each wanted value.
+    pub outcomes: Vec<Outcome>,
+    /// For each thread with a failed call, the failure behind its first one.
+    pub failures: Vec<(u32, Arc<Failure>)>,
+}
+
+struct Run<'a, L> {
+    engine: &'static Engine,
+    window: &'a Window,
+    link: &'a L,
+    values: Values<'a>,
+    staged: Option<(&'static Device, Vec<Group>)>,
+    /// By thread, with the call's number.
+    failures: BTreeMap<u32, (u32, Arc<Failure>)>,
+}
+
+pub fn run(engine: &'static Engine, window: &Window, wanted: &[ValueId], link: &impl Link) -> Finished {
+    let values = Values::new(window, &window.calls, wanted);
+    let mut run = Run { engine, window, link, values, staged: None, failures: BTreeMap::new() };
+
+    let ids = (0..).map(ValueId).zip(&window.sources);
+    let imports: Vec<_> =
+        ids.filter(|(_, source)| matches!(source, Source::Import)).map(|(id, _)| id).collect();
+    let late = run.import(&imports, false);
+    let levels = Levels::new(&window.calls, window.sources.len(), late.iter().copied());
+    levels.early().for_each(|level| run.level(level));
+    if !late.is_empty() {
+        run.run_staged();
+        run.import(&imports, true);
+        levels.late().for_each(|level| run.level(level));
+    }
+    run.run_staged();
+
+    let mut failures: Vec<_> = run.failures.into_iter().collect();
+    failures.sort_by_key(|&(_, (number, _))| number);
+    Finished {
+        outcomes: wanted.iter().map(|&value| run.values.take(value)).collect(),
+        failures: failures.into_iter().map(|(thread, (_, failure))| (thread, failure)).collect(),
+    }
+}
+
+impl<L: Link> Run<'_, L> {
+    /// Takes in the imports that have arrived, and returns the others.
+    fn import(&mut self, imports: &[ValueId], wait: bool) -> Vec<ValueId> {
+        let mut late = Vec::new();
+        for (&value, outcome) in imports.iter().zip(self.link.imports(wait)) {
+            match outcome {
+                Some(outcome) => self.values.set(value, outcome),
+                None => late.push(value),
+            }
+        }
+        late
+    }
+
+    fn level(&mut self, level: &[Call]) {
+        if let Some(route) = self.engine.accelerator.rules_out(|| self.work(level)) {
+            count(level, route);
+            return self.run_on_host(level);
+        }
+        let (groups, mut for_host) = plan::group(level, &self.values);
+        if for_host.iter().any(|call| self.values.reads_from_device(call)) {
+            // Bounds grow faster than numbers do: the true sizes may fit a kernel.
+            self.run_staged();
+            return self.level(level);
+        }
+        count(&for_host, Route::NoKernel);
+        for group in groups {
+            self.place(group, &mut for_host);
+        }
+        self.run_on_host(&for_host);
+    }
+
+    fn place(&mut self, mut group: Group, for_host: &mut Vec<Call>) {
+        while !group.calls.is_empty() {
+            let shape = group.shape(&self.values);
+            let on_host = || self.engine.host.nanoseconds(self.work(&group.calls), shape.count);
+            let offer = || {
+                let bytes = group.bytes_moved(&shape, &self.values);
+                Offer {
+                    on_host: on_host(),
+                    overhead: cost::device_overhead(shape.count, bytes, self.staged.is_some()),
+                }
+            };
+            match self.engine.accelerator.place(&shape, offer) {
+                Placement::Device(device) => return self.stage(device, group),
+                Placement::NotYet => {
+                    let share = (cost::HOST_SLICE / on_host() * shape.count as f64) as usize + 1;
+                    let slice =
+                        group.split_off(share.next_multiple_of(self.engine.host.threads()).min(shape.count));
+                    count(&slice.calls, Route::DeviceNotReady);
+                    self.run_on_host(&slice.calls);
+                }
+                Placement::Host(route) => {
+                    count(&group.calls, route);
+                    return for_host.append(&mut group.calls);
+                }
+                Placement::Refused(error) => {
+                    self.run_staged();
+                    return self.fail(&group.calls, || Cause::Device(error.clone()));
+                }
+            }
+        }
+    }
+
+    fn stage(&mut self, device: &'static Device, group: Group) {
+        group.calls.iter().for_each(|call| self.values.expect_on_device(call));
+        self.staged.get_or_insert((device, Vec::new())).1.push(group);
+    }
+
+    fn run_staged(&mut self) {
+        if let Some((device, groups)) = self.staged.take() {
+            self.run_on_device(device, groups);
+        }
+    }
+
+    /// Runs the groups as one program, or in halves if they take too much memory or time.
+    fn run_on_device(&mut self, device: &Device, mut groups: Vec<Group>) {
+        let program = Program::new(&groups, &self.values);
+        if !device.suits(&program)
+            && let Some(later) = plan::halve(&mut groups)
+        {
+            drop(program);
+            self.run_on_device(device, groups);
+            return self.run_on_device(device, later);
+        }
+        let fetch = if SETTINGS.verify > 0.0 { Fetch::All } else { Fetch::Kept };
+        match device.run(&program, |value| self.values.number(value), fetch) {
+            Ok(results) => {
+                let mut declined = foldhash::HashSet::default();
+                for (value, number) in results {
+                    match number {
+                        Some(number) => self.values.set(value, Ok(number)),
+                        None => drop(declined.insert(value)),
+                    }
+                }
+                for mut group in groups {
+                    let is_declined = |call: &mut Call| call.results().any(|value| declined.contains(&value));
+                    let redo: Vec<_> = group.calls.extract_if(.., is_declined).collect();
+                    self.accept(&group.calls);
+                    count(&redo, Route::Declined);
+                    self.compute(&redo);
+                }
+            }
+            Err(error) => {
+                let placement = self.engine.accelerator.fall_back(error);
+                for Group { calls, .. } in groups {
+                    if let Placement::Refused(error) = &placement {
+                        self.fail(&calls, || Cause::Device(error.clone()));
+                    } else {
+                        count(&calls, Route::NoDevice);
+                        self.compute(&calls);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Finishes independent calls that the device has done.
+    fn accept(&mut self, calls: &[Call]) {
+        verify::check_sample(&self.engine.host, calls, &mut self.values, &self.window.sites);
+        calls.iter().for_each(|call| self.values.retire(call));
+        count(calls, Route::Device);
+        self.link.progress(calls.len());
+    }
+
+    fn run_on_host(&mut self, calls: &[Call]) {
+        if self.staged.is_some() && calls.iter().any(|call| self.values.reads_from_device(call)) {
+            self.run_staged();
+        }
+        self.compute(calls);
+    }
+
+    /// Runs independent calls whose operands the host has.
+    fn compute(&mut self, calls: &[Call]) {
+        let mut sound = Vec::with_capacity(calls.len());
+        for call in calls {
+            match self.values.inherited_failure(call) {
+                Some(failure) => self.record_failure(call, failure),
+                None => sound.push(*call),
+            }
+        }
+        let done = |slice: &[Call]| self.link.progress(slice.len());
+        let results = self.engine.host.run(&sound, self.work(&sound), |call| self.values.task(call), done);
+        let mut results = results.into_iter();
+        for call in &sound {
+            let mut fault = None;
+            for (value, result) in call.results().zip(&mut results) {
+                result
+                    .map(|number| self.values.set(value, Ok(number)))
+                    .unwrap_or_else(|why| fault = Some(why));
+            }
+            match fault {
+                None => self.values.retire(call),
+                Some(fault) => self.fail(&[*call], || Cause::Domain(fault)),
+            }
+        }
+    }
+
+    fn fail(&mut self, calls: &[Call], cause: impl Fn() -> Cause) {
+        for call in calls {
+            let site = self.window.sites[call.number as usize];
+            self.record_failure(call, Arc::new(Failure { site, cause: cause() }));
+        }
+    }
+
+    fn record_failure(&mut self, call: &Call, failure: Arc<Failure>) {
+        call.results().for_each(|value| self.values.set(value, Err(failure.clone())));
+        self.values.retire(call);
+        let thread = self.window.sites[call.number as usize].thread;
+        if self.failures.get(&thread).is_none_or(|&(first, _)| call.number < first) {
+            self.failures.insert(thread, (call.number, failure));
+        }
+    }
+
+    /// What the calls would take one core of the host.
+    fn work(&self, calls: &[Call]) -> f64 {
+        calls.iter().map(|call| cost::host_nanoseconds(call.op, call.operand_bits(&self.values))).sum()
+    }
+}
+
+fn count(calls: &[Call], route: Route) {
+    calls.chunk_by(|a, b| a.op == b.op).for_each(|run| report::count_calls(run[0].op, route, run.len()));
+}

@@ -1,0 +1,104 @@
+//! The values of a window while it runs. Each is freed when its last reader has finished.
+
+use std::sync::Arc;
+
+use super::window::{Failure, Outcome, Window};
+use crate::host::Task;
+use crate::number::IntRef;
+use crate::plan::{Call, Facts, ValueId};
+
+#[derive(Clone)]
+enum State {
+    /// An input, which the window holds; or not made yet; or freed.
+    Elsewhere,
+    /// A staged launch will make it.
+    OnDevice {
+        bits: u64,
+    },
+    Made(Outcome),
+}
+
+pub struct Values<'w> {
+    window: &'w Window,
+    states: Vec<State>,
+    readers: Vec<u32>,
+}
+
+impl<'w> Values<'w> {
+    pub fn new(window: &'w Window, calls: &[Call], wanted: &[ValueId]) -> Self {
+        let mut readers = vec![0; window.sources.len()];
+        calls.iter().flat_map(Call::operands).chain(wanted).for_each(|value| readers[value.index()] += 1);
+        Values { window, states: vec![State::Elsewhere; readers.len()], readers }
+    }
+
+    /// The number, if the host has it.
+    pub fn number(&self, value: ValueId) -> Option<IntRef<'_>> {
+        match &self.states[value.index()] {
+            State::Elsewhere => self.window.input(value),
+            State::Made(Ok(number)) => Some(number.view()),
+            State::Made(Err(_)) | State::OnDevice { .. } => None,
+        }
+    }
+
+    /// The failure that `call` inherits from an operand.
+    pub fn inherited_failure(&self, call: &Call) -> Option<Arc<Failure>> {
+        call.operands().iter().find_map(|value| match &self.states[value.index()] {
+            State::Made(Err(failure)) => Some(failure.clone()),
+            _ => None,
+        })
+    }
+
+    /// `call` with its operands, which the host must have.
+    pub fn task(&self, call: &Call) -> Task<'_> {
+        let number = |&value| self.number(value).expect("operands are made before they are read");
+        (call.op, std::array::from_fn(|i| call.operands().get(i).map(number).unwrap_or_default()))
+    }
+
+    pub fn reads_from_device(&self, call: &Call) -> bool {
+        call.operands().iter().any(|&value| !self.is_on_host(value))
+    }
+
+    pub fn set(&mut self, value: ValueId, outcome: Outcome) {
+        self.states[value.index()] = State::Made(outcome);
+    }
+
+    pub fn expect_on_device(&mut self, call: &Call) {
+        for (value, bits) in call.results().zip(call.op.result_bits(call.operand_bits(self))) {
+            self.states[value.index()] = State::OnDevice { bits };
+        }
+    }
+
+    /// Frees what a finished call was the last to read, and its results if nothing reads them.
+    pub fn retire(&mut self, call: &Call) {
+        call.operands().iter().for_each(|value| self.readers[value.index()] -= 1);
+        for value in call.operands().iter().copied().chain(call.results()) {
+            if self.readers[value.index()] == 0 {
+                self.states[value.index()] = State::Elsewhere;
+            }
+        }
+    }
+
+    pub fn take(&mut self, value: ValueId) -> Outcome {
+        match std::mem::replace(&mut self.states[value.index()], State::Elsewhere) {
+            State::Made(outcome) => outcome,
+            _ => unreachable!("a wanted value is kept until the window ends"),
+        }
+    }
+}
+
+impl Facts for Values<'_> {
+    fn bits(&self, value: ValueId) -> u64 {
+        match self.states[value.index()] {
+            State::OnDevice { bits } => bits,
+            _ => self.number(value).map_or(0, IntRef::bits),
+        }
+    }
+
+    fn is_on_host(&self, value: ValueId) -> bool {
+        !matches!(self.states[value.index()], State::OnDevice { .. })
+    }
+
+    fn readers(&self, value: ValueId) -> u32 {
+        self.readers[value.index()]
+    }
+}

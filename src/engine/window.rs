@@ -1,0 +1,109 @@
+//! A window: a stretch of the program's calls, with copies of the numbers that they read.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::cuda;
+use crate::number::{Int, IntRef, Limb};
+use crate::op::{Fault, Op};
+use crate::plan::{Call, ValueId};
+
+#[derive(Default)]
+pub struct Window {
+    pub calls: Vec<Call>,
+    /// By [`Call::number`].
+    pub sites: Vec<Site>,
+    /// By [`ValueId`].
+    pub sources: Vec<Source>,
+    limbs: Vec<Limb>,
+}
+
+/// Where a value comes from.
+#[derive(Clone, Copy)]
+pub enum Source {
+    Input {
+        start: usize,
+        size: i32,
+    },
+    /// Made by an earlier window.
+    Import,
+    Result,
+}
+
+/// Where the program made a call.
+#[derive(Clone, Copy, Debug)]
+pub struct Site {
+    pub function: &'static str,
+    pub thread: u32,
+    /// Counts the thread's calls since its last flush, from 1.
+    pub position: u64,
+}
+
+/// A value, or the failure of the call that it descends from.
+pub type Outcome = Result<Int, Arc<Failure>>;
+
+#[derive(Debug)]
+pub struct Failure {
+    pub site: Site,
+    pub cause: Cause,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Cause {
+    #[error(transparent)]
+    Domain(Fault),
+    #[error("GMPGPU_BACKEND is cuda, but {0}")]
+    Device(cuda::Error),
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, call {} since the last flush: {}", self.site.function, self.site.position, self.cause)
+    }
+}
+
+impl Window {
+    pub fn add_input(&mut self, number: IntRef<'_>) -> ValueId {
+        let start = self.limbs.len();
+        self.limbs.extend_from_slice(number.limbs);
+        self.add_value(Source::Input { start, size: number.size() })
+    }
+
+    pub fn add_import(&mut self) -> ValueId {
+        self.add_value(Source::Import)
+    }
+
+    pub fn add_call(&mut self, op: Op, operands: &[ValueId], site: Site) -> Call {
+        let call = Call {
+            op,
+            operands: std::array::from_fn(|i| operands.get(i).copied().unwrap_or_default()),
+            first_result: ValueId(self.sources.len() as u32),
+            number: self.calls.len() as u32,
+        };
+        self.sources.extend(call.results().map(|_| Source::Result));
+        self.calls.push(call);
+        self.sites.push(site);
+        call
+    }
+
+    pub fn input(&self, value: ValueId) -> Option<IntRef<'_>> {
+        match self.sources[value.index()] {
+            Source::Input { start, size } => Some(IntRef::with_size(size, &self.limbs[start..])),
+            _ => None,
+        }
+    }
+
+    /// Empties the window and keeps up to `bytes` of its arena, since fresh pages are slow to fill.
+    pub fn clear(&mut self, bytes: usize) {
+        self.calls.clear();
+        self.sites.clear();
+        self.sources.clear();
+        self.limbs.clear();
+        self.limbs.shrink_to(bytes / size_of::<Limb>());
+    }
+
+    fn add_value(&mut self, source: Source) -> ValueId {
+        self.sources.push(source);
+        ValueId(self.sources.len() as u32 - 1)
+    }
+}

@@ -1,0 +1,80 @@
+//! The host back end: GMP on a private pool of threads.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
+
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::cost::{self, HostPace};
+use crate::gmp::{self, Calculator};
+use crate::number::{Int, IntRef};
+use crate::op::{Fault, MAX_ARITY, Op};
+
+/// One call, with zeros for the operands that its operation lacks.
+pub type Task<'a> = (Op, [IntRef<'a>; MAX_ARITY]);
+
+pub struct Host {
+    threads: usize,
+    /// Started by the first batch that needs it; `None` if the system has no threads to give.
+    pool: OnceLock<Option<ThreadPool>>,
+    pace: HostPace,
+}
+
+/// A pool of our own threads. The caller is one too, so they inherit its blocked signals.
+pub fn pool(name: &'static str, threads: usize) -> Option<ThreadPool> {
+    let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(gmp::STACK_BYTES);
+    builder.thread_name(move |_| name.into()).start_handler(|_| gmp::adopt_thread()).build().ok()
+}
+
+impl Host {
+    pub fn new(threads: usize) -> Self {
+        Host { threads, pool: OnceLock::new(), pace: HostPace::new() }
+    }
+
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
+    /// The expected wall time of `calls` that the cost model puts at `work` on one core.
+    pub fn nanoseconds(&self, work: f64, calls: usize) -> f64 {
+        cost::host_wall(work * self.pace.get(), calls, self.threads)
+    }
+
+    /// Runs the independent tasks of `items`, which cost `work`, and returns all their results in
+    /// order. `done` hears of each slice of them as it finishes.
+    pub fn run<'a, T: Sync>(
+        &self,
+        items: &[T],
+        work: f64,
+        task: impl Fn(&T) -> Task<'a> + Sync,
+        done: impl Fn(&[T]) + Sync,
+    ) -> Vec<Result<Int, Fault>> {
+        let spent = AtomicU64::new(0);
+        let run_slice = |calculator: &mut Calculator, slice: &[T]| {
+            let start = Instant::now();
+            let mut results = Vec::with_capacity(slice.len());
+            for (op, operands) in slice.iter().map(&task) {
+                let numbers = calculator.run(op, operands);
+                results.extend((0..op.results()).map(|i| numbers.map(|numbers| numbers[i].into())));
+            }
+            spent.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
+            done(slice);
+            results
+        };
+        let slice_length = (cost::POOL_TASK * items.len() as f64 / work).ceil().max(1.0) as usize;
+        let worth_sharing = items.len() > 1 && work > 2.0 * cost::POOL_HANDOFF;
+        let pool =
+            worth_sharing.then(|| self.pool.get_or_init(|| pool("gmpgpu-host", self.threads)).as_ref());
+        let results = match pool.flatten() {
+            Some(pool) => pool.install(|| {
+                let slices = items.par_chunks(slice_length).with_max_len(1);
+                slices.map_init(Calculator::new, run_slice).flatten_iter().collect()
+            }),
+            None => run_slice(&mut Calculator::new(), items),
+        };
+        self.pace.observe(items.len(), work, spent.into_inner() as f64);
+        results
+    }
+}
