@@ -1,4 +1,14 @@
-//! GMP's C ABI, with big-number arithmetic offloaded to CUDA.
+//! GMP's C ABI, with big-number arithmetic offloaded to CUDA. docs/architecture.md is the map.
 
 mod abi;
+mod cost;
+mod cuda;
+mod engine;
 mod gmp;
+mod host;
+mod number;
+mod op;
+mod plan;
+mod queue;
+mod report;
+mod settings;

@@ -4,3 +4,9 @@
 
 mod binding;
 mod constants;
+mod control;
+mod enqueue;
+mod pending;
+mod process;
+mod queued;
+mod token;

@@ -1,0 +1,107 @@
+//! The library's own functions: flushing, progress, errors, and what ran where.
+
+use std::cell::RefCell;
+use std::ffi::{CString, c_char, c_int};
+use std::thread::LocalKey;
+
+use super::{enqueue, pending, process};
+use crate::engine::{Cause, Engine};
+use crate::{queue, report};
+
+/// Every call succeeded.
+pub const GMPGPU_OK: c_int = 0;
+/// GMP would have raised SIGFPE, as for a zero divisor.
+pub const GMPGPU_ERROR_DOMAIN: c_int = 1;
+/// `GMPGPU_BACKEND` is `cuda`, and the device is missing or failed.
+pub const GMPGPU_ERROR_DEVICE: c_int = 2;
+
+/// Totals since the process began.
+#[repr(C)]
+#[allow(non_camel_case_types)]
+pub struct gmpgpu_stats {
+    /// `_gpu` calls that the device computed.
+    pub device_calls: u64,
+    /// `_gpu` calls that GMP computed.
+    pub host_calls: u64,
+    /// Kernel launches.
+    pub launches: u64,
+    /// Times that a flush or a read waited for the queue.
+    pub flushes: u64,
+    /// Time during which at least one kernel ran.
+    pub kernel_seconds: f64,
+}
+
+thread_local! {
+    static LAST_ERROR: RefCell<CString> = RefCell::default();
+    static BACKEND: RefCell<CString> = RefCell::default();
+}
+
+/// Finishes the calls that any thread has queued; their destinations are then ordinary GMP values.
+/// Where a call failed, its result and those computed from it are 0, the other calls complete, and
+/// the status is not `GMPGPU_OK`.
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn gmpgpu_flush() -> c_int {
+    process::attach();
+    let (mut queue, end) = pending::deliver_through(queue::lock());
+    let Some(failure) = queue.take_failure(enqueue::restart_count(), end) else { return GMPGPU_OK };
+    drop(queue);
+    keep(&LAST_ERROR, failure.to_string());
+    match failure.cause {
+        Cause::Domain(_) => GMPGPU_ERROR_DOMAIN,
+        Cause::Device(_) => GMPGPU_ERROR_DEVICE,
+    }
+}
+
+/// Starts the queued calls and returns how many are unfinished, without waiting.
+#[unsafe(no_mangle)]
+pub extern "C" fn gmpgpu_pending() -> usize {
+    process::attach();
+    let mut queue = queue::lock();
+    queue.start();
+    queue.unfinished_calls()
+}
+
+/// The function, position and cause of the failure that this thread was last told of, or "".
+/// The text lasts until the thread's next failure.
+#[unsafe(no_mangle)]
+pub extern "C" fn gmpgpu_last_error() -> *const c_char {
+    kept(&LAST_ERROR)
+}
+
+/// Promises that every GMP call on the destinations of `_gpu` calls goes through this library.
+/// Under `dlopen`, or with `-lgmp` first, `_gpu` calls run at once on the host without that promise.
+#[unsafe(no_mangle)]
+pub extern "C" fn gmpgpu_enable_queue() {
+    enqueue::enable_queue();
+}
+
+/// Starts the device, if the settings allow one, and says where batches can run: "cuda: " and the
+/// device's name, or "host: " and the number of threads. The text lasts until the thread asks again.
+#[unsafe(no_mangle)]
+pub extern "C" fn gmpgpu_backend() -> *const c_char {
+    process::attach();
+    keep(&BACKEND, Engine::get().describe());
+    kept(&BACKEND)
+}
+
+/// Fills `stats`. The totals cover all calls up to the last flush.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gmpgpu_get_stats(stats: *mut gmpgpu_stats) {
+    let totals = gmpgpu_stats {
+        device_calls: report::device_calls(),
+        host_calls: report::host_calls(),
+        launches: report::LAUNCHES.get(),
+        flushes: report::FLUSHES.get(),
+        kernel_seconds: report::kernel_seconds(),
+    };
+    unsafe { stats.write(totals) }
+}
+
+// In an exit handler the thread's locals are gone, and there is no text.
+fn keep(place: &'static LocalKey<RefCell<CString>>, text: String) {
+    let _ = place.try_with(|kept| kept.replace(CString::new(text).unwrap_or_default()));
+}
+
+fn kept(place: &'static LocalKey<RefCell<CString>>) -> *const c_char {
+    place.try_with(|kept| kept.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+}

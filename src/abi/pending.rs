@@ -1,0 +1,183 @@
+//! What happens to a pending value when the program reads, overwrites, swaps or clears it, or
+//! flushes. A value is delivered into the limbs that its destination had, if they are enough.
+//!
+//! The program's allocator and signal handlers may leave these functions by `longjmp` or by an
+//! exception, so whenever one of them can run, nothing is locked and the queue is consistent.
+
+use std::ptr;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::{process, token};
+use crate::engine::{Cause, Failure};
+use crate::gmp::{Limb, Mpz, memory};
+use crate::number::{Int, IntRef};
+use crate::queue::{self, Buffer, Guard, Pending, Queue, Ticket, WindowNumber};
+use crate::report;
+
+/// Whether a flush would look at any address. While so, every clear has to withdraw its own.
+pub static ANY_HOME: AtomicBool = AtomicBool::new(false);
+
+/// The ticket in `z`, and its entry.
+pub unsafe fn find(queue: &Queue, z: *const Mpz) -> Option<(Ticket, &Pending)> {
+    let ticket = unsafe { token::ticket(z) }?;
+    let copied =
+        || report::abort(format_args!("a pending mpz_t was copied as a struct, and both copies were used"));
+    Some((ticket, queue.get(ticket).unwrap_or_else(copied)))
+}
+
+/// Makes `z` pending, and has flushes look at it.
+pub unsafe fn install(queue: &mut Queue, z: *mut Mpz, ticket: Ticket) {
+    if let Some((old, _)) = unsafe { find(queue, z) } {
+        queue.release(old);
+    }
+    unsafe { token::store_ticket(z, ticket) };
+    register(queue, z);
+}
+
+fn register(queue: &mut Queue, z: *mut Mpz) {
+    queue.homes.register(z.expose_provenance());
+    if !ANY_HOME.load(Relaxed) {
+        ANY_HOME.store(true, Relaxed);
+    }
+}
+
+fn withdraw(queue: &mut Queue, z: *mut Mpz) -> bool {
+    let was_home = queue.homes.withdraw(z.addr());
+    if was_home && queue.homes.is_empty() {
+        ANY_HOME.store(false, Relaxed);
+    }
+    was_home
+}
+
+/// Waits for a pending value and delivers it. A failed one raises SIGFPE, as GMP would have.
+pub unsafe fn read(z: *const Mpz) {
+    if !unsafe { token::is_tagged(z) } {
+        return;
+    }
+    let mut queue = queue::lock();
+    while let Some((_, pending)) = unsafe { find(&queue, z) } {
+        match &pending.outcome {
+            Some(Err(failure)) => {
+                let failure = failure.clone();
+                drop(queue);
+                raise(&failure);
+            }
+            Some(Ok(_)) => {}
+            None => report::FLUSHES.add(1),
+        }
+        queue = unsafe { advance(queue, z.cast_mut(), |_| true) };
+    }
+}
+
+fn raise(failure: &Failure) -> ! {
+    report::warn(format_args!("a failed result was read before the flush: {failure}"));
+    if let Cause::Domain(_) = failure.cause {
+        unsafe { libc::raise(libc::SIGFPE) };
+    }
+    std::process::abort()
+}
+
+/// Turns a pending value into a ready zero, without waiting.
+pub unsafe fn discard(z: *mut Mpz) {
+    if unsafe { token::is_tagged(z) } {
+        unsafe { forget(z) }
+    }
+}
+
+/// As [`discard`], for a value whose memory may be gone by the next flush.
+pub unsafe fn forget(z: *mut Mpz) {
+    let mut queue = queue::lock();
+    if let Some((ticket, pending)) = unsafe { find(&queue, z) } {
+        unsafe { token::store_value(z, pending.buffer, 0) };
+        queue.release(ticket);
+    }
+    withdraw(&mut queue, z);
+}
+
+pub unsafe fn swap(a: *mut Mpz, b: *mut Mpz) {
+    let mut queue = queue::lock();
+    let homes = [(withdraw(&mut queue, a), b), (withdraw(&mut queue, b), a)];
+    unsafe {
+        let (old_a, old_b) = (a.read(), b.read());
+        token::store(a, old_b);
+        token::store(b, old_a);
+    }
+    homes
+        .into_iter()
+        .filter(|&(was_home, _)| was_home)
+        .for_each(|(_, moved_to)| register(&mut queue, moved_to));
+}
+
+/// Finishes all calls so far and delivers their values, a failed one as 0.
+pub fn deliver_all() {
+    if process::is_attached() {
+        drop(deliver_through(queue::lock()));
+    }
+}
+
+/// As [`deliver_all`]; also returns the number of the first window that it did not wait for.
+pub fn deliver_through(mut queue: Guard) -> (Guard, WindowNumber) {
+    let (mark, end) = (queue.homes.mark(), queue.start_flush());
+    while let Some(address) = queue.homes.oldest(mark) {
+        let still_home = |queue: &mut Queue| queue.homes.oldest(mark) == Some(address);
+        // SAFETY: the program keeps a registered destination in place until it is cleared.
+        queue = unsafe { advance(queue, ptr::with_exposed_provenance_mut(address), still_home) };
+    }
+    (queue::wait_before(queue, end), end)
+}
+
+/// Whether any value can be pending.
+pub fn format_walk_needed() -> bool {
+    process::is_attached()
+}
+
+/// Takes one step towards a ready `z`: waits for its window, or delivers it. Others may change
+/// anything while the lock is let go; `still_there` then says whether `z` may still be touched.
+unsafe fn advance(mut queue: Guard, z: *mut Mpz, still_there: impl FnOnce(&mut Queue) -> bool) -> Guard {
+    let Some((ticket, pending)) = (unsafe { find(&queue, z) }) else {
+        withdraw(&mut queue, z);
+        return queue;
+    };
+    if pending.outcome.is_none() {
+        let window = pending.made_in;
+        return queue::wait_for(queue, window);
+    }
+    let (own, needed) = (pending.buffer, number(pending).limbs.len());
+    if needed <= own.capacity as usize {
+        unsafe { deliver(&mut queue, z, ticket, own) };
+        return queue;
+    }
+    drop(queue);
+    let larger =
+        Buffer { address: memory::allocate_limbs(needed).expose_provenance(), capacity: needed as i32 };
+    let mut queue = queue::lock();
+    let mut unused = larger;
+    if still_there(&mut queue) && unsafe { token::ticket(z) } == Some(ticket) {
+        unsafe { deliver(&mut queue, z, ticket, larger) };
+        unused = own;
+    }
+    if unused.capacity == 0 {
+        return queue;
+    }
+    drop(queue);
+    unsafe { memory::free_limbs(limbs(unused), unused.capacity as usize) };
+    queue::lock()
+}
+
+unsafe fn deliver(queue: &mut Queue, z: *mut Mpz, ticket: Ticket, buffer: Buffer) {
+    let number = queue.get(ticket).map(number).unwrap_or_default();
+    unsafe {
+        ptr::copy_nonoverlapping(number.limbs.as_ptr(), limbs(buffer), number.limbs.len());
+        token::store_value(z, buffer, number.size());
+    }
+    queue.release(ticket);
+    withdraw(queue, z);
+}
+
+fn number(pending: &Pending) -> IntRef<'_> {
+    pending.outcome.iter().flatten().next().map(Int::view).unwrap_or_default()
+}
+
+fn limbs(buffer: Buffer) -> *mut Limb {
+    ptr::with_exposed_provenance_mut(buffer.address)
+}

@@ -1,0 +1,217 @@
+//! Pending values and the windows of calls that will make them. One lock guards it all, and is
+//! never held while waiting, computing, or calling the program's allocator.
+
+mod draft;
+mod failures;
+mod homes;
+mod worker;
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
+
+use slotmap::SlotMap;
+
+use crate::engine::{Failure, Outcome, Site};
+use crate::number::IntRef;
+use crate::op::{MAX_ARITY, Op, Widths};
+use crate::plan::ValueId;
+use crate::{cost, gmp, report};
+use draft::Draft;
+use failures::Failures;
+use homes::Homes;
+use worker::{Job, Workers};
+
+slotmap::new_key_type! {
+    /// Names a pending value, wherever the program moves it. A used ticket never names another.
+    pub struct Ticket;
+}
+
+/// Windows are numbered in the order of their calls.
+pub type WindowNumber = u64;
+
+/// The limbs that a destination had, put aside while it is pending.
+#[derive(Clone, Copy)]
+pub struct Buffer {
+    pub address: usize,
+    pub capacity: i32,
+}
+
+#[derive(Clone, Copy)]
+pub enum Operand<'a> {
+    Ready(IntRef<'a>),
+    Pending(Ticket),
+}
+
+pub struct Pending {
+    /// `None` until its window has finished.
+    pub outcome: Option<Outcome>,
+    pub made_in: WindowNumber,
+    pub buffer: Buffer,
+    /// The latest window that refers to it, and by which id.
+    known_as: (WindowNumber, ValueId),
+    /// An upper bound.
+    bits: u64,
+    /// The destination, and each unfinished window that imports it.
+    holders: u32,
+}
+
+#[derive(Default)]
+pub struct Queue {
+    values: SlotMap<Ticket, Pending>,
+    pub homes: Homes,
+    failures: Failures,
+    /// The window that takes new calls, and its number.
+    draft: Draft,
+    draft_number: WindowNumber,
+    /// Someone waits for the draft, so the next free worker takes it, however full.
+    draft_is_wanted: bool,
+    /// Unfinished windows, oldest first.
+    jobs: VecDeque<Arc<Job>>,
+    spare_drafts: Vec<Draft>,
+    workers: Workers,
+}
+
+pub type Guard = MutexGuard<'static, Queue>;
+
+static QUEUE: LazyLock<Mutex<Queue>> = LazyLock::new(Mutex::default);
+static WINDOW_FINISHED: Condvar = Condvar::new();
+
+pub fn lock() -> Guard {
+    QUEUE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Sleeps without the lock, so a signal handler may `longjmp` out of it.
+fn wait_while(mut queue: Guard, busy: impl Fn(&Queue) -> bool) -> Guard {
+    while busy(&queue) {
+        queue.call_workers();
+        queue = WINDOW_FINISHED.wait(queue).unwrap_or_else(PoisonError::into_inner);
+    }
+    queue
+}
+
+/// Locks the queue once it has room for another call.
+pub fn admit() -> Guard {
+    let queue = lock();
+    // The backlog grows only when a draft becomes a job.
+    if !queue.draft.is_empty() {
+        return queue;
+    }
+    let backlog = |queue: &Queue| queue.jobs.iter().map(|job| job.draft.fullness()).sum::<f64>();
+    let queue = wait_while(queue, |queue| backlog(queue) >= cost::BACKLOG_WINDOWS as f64);
+    gmp::memory::guard();
+    queue
+}
+
+/// Waits for one window.
+pub fn wait_for(mut queue: Guard, window: WindowNumber) -> Guard {
+    queue.draft_is_wanted |= window == queue.draft_number;
+    wait_while(queue, |queue| queue.unfinished().any(|number| number == window))
+}
+
+/// Waits for all windows before `end`.
+pub fn wait_before(queue: Guard, end: WindowNumber) -> Guard {
+    wait_while(queue, |queue| queue.unfinished().next().is_some_and(|number| number < end))
+}
+
+impl Queue {
+    /// Adds a call, and returns a ticket for each of its results, whose limbs are in `buffers`.
+    pub fn push<const RESULTS: usize>(
+        &mut self,
+        op: Op,
+        operands: &[Operand<'_>],
+        buffers: [Buffer; RESULTS],
+        site: Site,
+    ) -> [Ticket; RESULTS] {
+        let (mut ids, mut widths) = ([ValueId::default(); MAX_ARITY], Widths::default());
+        for (position, operand) in operands.iter().enumerate() {
+            (ids[position], widths[position]) = match *operand {
+                Operand::Ready(number) => (self.draft.input(number), number.bits()),
+                Operand::Pending(ticket) => self.refer_to(ticket),
+            };
+        }
+        let bounds = op.result_bits(widths);
+        let first = self.draft.call(op, &ids, bounds, site);
+        let tickets = std::array::from_fn(|i| {
+            let value = ValueId(first.0 + i as u32);
+            let ticket = self.values.insert(Pending {
+                outcome: None,
+                made_in: self.draft_number,
+                buffer: buffers[i],
+                known_as: (self.draft_number, value),
+                bits: bounds[i],
+                holders: 1,
+            });
+            self.draft.exports.push((value, ticket));
+            ticket
+        });
+        if self.draft.is_full() {
+            self.seal();
+            self.call_workers();
+        }
+        tickets
+    }
+
+    pub fn get(&self, ticket: Ticket) -> Option<&Pending> {
+        self.values.get(ticket)
+    }
+
+    /// Gives up one hold on a value. Without holders it is dropped, or never copied back.
+    pub fn release(&mut self, ticket: Ticket) {
+        let pending = &mut self.values[ticket];
+        pending.holders -= 1;
+        if pending.holders == 0 {
+            self.values.remove(ticket);
+        }
+    }
+
+    /// Starts all calls so far, and returns the number of the first window after them.
+    pub fn start(&mut self) -> WindowNumber {
+        self.draft_is_wanted = !self.draft.is_empty();
+        self.call_workers();
+        self.draft_number + u64::from(self.draft_is_wanted)
+    }
+
+    /// As [`Queue::start`], for a caller who is about to wait.
+    pub fn start_flush(&mut self) -> WindowNumber {
+        if self.unfinished().next().is_some() {
+            report::FLUSHES.add(1);
+        }
+        self.start()
+    }
+
+    pub fn unfinished_calls(&self) -> usize {
+        self.draft.window.calls.len() + self.jobs.iter().map(|job| job.calls_left()).sum::<usize>()
+    }
+
+    /// Records the failure of a call that ran at once.
+    pub fn note_failure(&mut self, failure: Failure) {
+        self.failures.add(None, failure.site.thread, Arc::new(failure));
+    }
+
+    /// What a flush by `thread` of the windows before `end` has to report.
+    pub fn take_failure(&mut self, thread: u32, end: WindowNumber) -> Option<Arc<Failure>> {
+        self.failures.take(thread, end)
+    }
+
+    /// The id and the bound of a pending value in the draft.
+    fn refer_to(&mut self, ticket: Ticket) -> (ValueId, u64) {
+        let pending = &mut self.values[ticket];
+        if pending.known_as.0 != self.draft_number {
+            pending.known_as = (self.draft_number, self.draft.import(ticket, pending.bits));
+            pending.holders += 1;
+        }
+        (pending.known_as.1, pending.bits)
+    }
+
+    fn unfinished(&self) -> impl Iterator<Item = WindowNumber> {
+        self.jobs.iter().map(|job| job.number).chain((!self.draft.is_empty()).then_some(self.draft_number))
+    }
+
+    fn seal(&mut self) {
+        let next = self.spare_drafts.pop().unwrap_or_default();
+        let draft = std::mem::replace(&mut self.draft, next);
+        self.jobs.push_back(Arc::new(Job::new(self.draft_number, draft)));
+        self.draft_number += 1;
+        self.draft_is_wanted = false;
+    }
+}

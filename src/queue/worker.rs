@@ -1,0 +1,130 @@
+//! The threads that take windows from the queue, oldest first, run each through the engine and
+//! publish its values. They start on demand and never touch the program's memory.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Condvar, PoisonError};
+
+use super::draft::Draft;
+use super::{Guard, Queue, Ticket, WINDOW_FINISHED, WindowNumber, lock, wait_while};
+use crate::engine::{self, Engine, Finished, Link, Outcome};
+use crate::plan::ValueId;
+use crate::{cost, report};
+
+static WORK_ARRIVED: Condvar = Condvar::new();
+
+#[derive(Default)]
+pub struct Workers {
+    started: usize,
+    busy: usize,
+}
+
+/// A sealed window. It stays whole until its values are published, so a forked child can rerun it.
+pub struct Job {
+    pub number: WindowNumber,
+    pub draft: Draft,
+    taken: AtomicBool,
+    finished_calls: AtomicUsize,
+}
+
+impl Job {
+    pub fn new(number: WindowNumber, draft: Draft) -> Self {
+        Job { number, draft, taken: AtomicBool::new(false), finished_calls: AtomicUsize::new(0) }
+    }
+
+    /// At least 1, since nothing can be read before it is published.
+    pub fn calls_left(&self) -> usize {
+        self.draft.window.calls.len().saturating_sub(self.finished_calls.load(Relaxed)).max(1)
+    }
+}
+
+impl Link for Job {
+    fn imports(&self, wait: bool) -> Vec<Option<Outcome>> {
+        let mut queue = lock();
+        for &ticket in self.draft.imports.iter().filter(|_| wait) {
+            queue = wait_while(queue, |queue| queue.values[ticket].outcome.is_none());
+        }
+        self.draft.imports.iter().map(|&ticket| queue.values[ticket].outcome.clone()).collect()
+    }
+
+    fn progress(&self, finished_calls: usize) {
+        self.finished_calls.fetch_add(finished_calls, Relaxed);
+    }
+}
+
+impl Queue {
+    /// Makes sure that a worker is on its way to each window that is due.
+    pub(super) fn call_workers(&mut self) {
+        let due = self.jobs.len() + usize::from(self.draft_is_wanted);
+        while self.workers.started < due.min(cost::WORKERS) {
+            match engine::spawn("gmpgpu-worker", work) {
+                Ok(_) => self.workers.started += 1,
+                Err(_) if self.workers.started > 0 => break,
+                Err(error) => report::abort(format_args!("cannot start a thread for the queue: {error}")),
+            }
+        }
+        (self.workers.busy..due.min(self.workers.started)).for_each(|_| WORK_ARRIVED.notify_one());
+    }
+
+    /// A child of `fork` has none of our threads; new ones redo whatever is unfinished.
+    pub fn restart_after_fork(&mut self) {
+        self.workers = Workers::default();
+        for job in &self.jobs {
+            job.taken.store(false, Relaxed);
+            job.finished_calls.store(0, Relaxed);
+        }
+    }
+
+    fn take_job(&mut self) -> Option<Arc<Job>> {
+        if self.draft_is_wanted && self.workers.busy == self.jobs.len() {
+            self.seal();
+        }
+        let job = self.jobs.iter().find(|job| !job.taken.swap(true, Relaxed))?;
+        self.workers.busy += 1;
+        Some(job.clone())
+    }
+
+    fn publish(&mut self, job: Arc<Job>, wanted: &[Ticket], finished: Finished) {
+        for (&ticket, outcome) in wanted.iter().zip(finished.outcomes) {
+            if let Some(pending) = self.values.get_mut(ticket) {
+                pending.bits = outcome.as_ref().map_or(0, |number| number.view().bits());
+                pending.outcome = Some(outcome);
+            }
+        }
+        job.draft.imports.iter().for_each(|&ticket| self.release(ticket));
+        for (thread, failure) in finished.failures {
+            self.failures.add(Some(job.number), thread, failure);
+        }
+        self.jobs.retain(|other| other.number != job.number);
+        self.workers.busy -= 1;
+        if let Some(Job { mut draft, .. }) = Arc::into_inner(job)
+            && self.spare_drafts.len() < cost::WORKERS
+        {
+            draft.clear();
+            self.spare_drafts.push(draft);
+        }
+        WINDOW_FINISHED.notify_all();
+    }
+}
+
+fn work() {
+    let mut queue = lock();
+    loop {
+        queue = match queue.take_job() {
+            Some(job) => run(queue, job),
+            None => WORK_ARRIVED.wait(queue).unwrap_or_else(PoisonError::into_inner),
+        };
+    }
+}
+
+fn run(queue: Guard, job: Arc<Job>) -> Guard {
+    let held = job.draft.exports.iter().filter(|&&(_, ticket)| queue.values.contains_key(ticket));
+    let (values, tickets): (Vec<ValueId>, Vec<Ticket>) = held.copied().unzip();
+    drop(queue);
+    let finished = catch_unwind(AssertUnwindSafe(|| Engine::get().run(&job.draft.window, &values, &*job)));
+    let finished =
+        finished.unwrap_or_else(|_| report::abort(format_args!("internal error; please report it")));
+    let mut queue = lock();
+    queue.publish(job, &tickets, finished);
+    queue
+}
