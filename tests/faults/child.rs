@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 pub const FEW_SQUARES: &str = "few_squares";
 pub const MEGABYTES_OF_SQUARES: &str = "megabytes_of_squares";
-pub const POWERS: &str = "powers_until_the_device_runs_or_is_given_up";
+pub const POWERS: &str = "powers_until_the_device_is_tried";
 
 pub struct Child {
     command: Command,
@@ -34,6 +34,11 @@ impl Child {
 
     pub fn with_cache(self, folder: &Path) -> Self {
         self.with("XDG_CACHE_HOME", folder.display())
+    }
+
+    pub fn with_empty_cache(self) -> Self {
+        let folder = self.folder.path().to_owned();
+        self.with_cache(&folder)
     }
 
     /// Hides a library, the system's too: the loader gives up on a name at the first file that has it.

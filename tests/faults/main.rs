@@ -20,10 +20,15 @@ fn assert_ran_on_the_device(outcome: &Outcome) {
     assert!(outcome.reported("device_calls") > 0 && outcome.calls_of("cuLaunchKernel") > 0, "{outcome}");
 }
 
+#[track_caller]
+fn assert_coped(outcome: &Outcome) {
+    assert!(outcome.passed() && outcome.warnings().len() <= 1, "{outcome}");
+}
+
 /// `auto` must give the same results, and `cuda` an error that mentions `cause`.
 fn check_absence(cause: &str, deprive: impl Fn(Child) -> Child) {
     let auto = deprive(Child::new(POWERS, "auto")).run();
-    assert!(auto.passed() && auto.warnings().len() <= 1, "{auto}");
+    assert_coped(&auto);
     assert!(auto.output.contains("host: ") && auto.reported("device_calls") == 0, "{auto}");
 
     let cuda = deprive(Child::new(FEW_SQUARES, "cuda")).run();
@@ -69,12 +74,13 @@ fn the_host_back_end_never_loads_cuda() {
     assert!(outcome.passed() && outcome.trace.is_none(), "{outcome}");
 }
 
-/// Runs `child` once for each call that it makes, failing that call alone, then that and all later ones.
-fn fail_each_call(child: impl Fn() -> Child + Sync, check: impl Fn(&Outcome) + Sync) {
+/// Runs `child` for each of its calls to the `library`, failing that call alone, then all from it on.
+fn fail_each_call(library: &str, child: impl Fn() -> Child + Sync, check: impl Fn(&Outcome) + Sync) {
     // The first run fills the cache.
     let [_, sound] = [(); 2].map(|()| child().run());
     assert_ran_on_the_device(&sound);
-    (1..=sound.trace.unwrap().len()).into_par_iter().for_each(|position| {
+    let calls = (1..).zip(sound.trace.unwrap()).filter(|(_, call)| call.starts_with(library));
+    calls.par_bridge().for_each(|(position, _)| {
         for variable in ["CUDA_EMULATOR_FAIL_AT", "CUDA_EMULATOR_FAIL_FROM"] {
             check(&child().with(variable, position).run());
         }
@@ -83,19 +89,19 @@ fn fail_each_call(child: impl Fn() -> Child + Sync, check: impl Fn(&Outcome) + S
 
 #[test]
 fn in_auto_any_failing_call_costs_at_most_one_warning() {
-    fail_each_call(
-        || Child::new(POWERS, "auto"),
-        |outcome| assert!(outcome.passed() && outcome.warnings().len() <= 1, "{outcome}"),
-    );
+    fail_each_call("cu", || Child::new(POWERS, "auto"), assert_coped);
+    fail_each_call("nvrtc", || Child::new(POWERS, "auto").with_empty_cache(), assert_coped);
 }
 
 #[test]
 fn in_cuda_any_failing_call_is_harmless_or_an_error_that_names_it() {
-    let is_clear = |error: &str| error.contains("CUDA_ERROR_UNKNOWN") || error.contains("NVRTC");
-    fail_each_call(
-        || Child::new(FEW_SQUARES, "cuda"),
-        |outcome| assert!(outcome.passed() || outcome.device_error().is_some_and(is_clear), "{outcome}"),
-    );
+    let check = |outcome: &Outcome| {
+        let is_clear =
+            |error: &str| error.contains("CUDA_ERROR_UNKNOWN") || error.contains("NVRTC_ERROR_INTERNAL");
+        assert!(outcome.passed() || outcome.device_error().is_some_and(is_clear), "{outcome}");
+    };
+    fail_each_call("cu", || Child::new(FEW_SQUARES, "cuda"), check);
+    fail_each_call("nvrtc", || Child::new(FEW_SQUARES, "cuda").with_empty_cache(), check);
 }
 
 #[test]
@@ -109,7 +115,7 @@ fn a_cap_on_memory_is_kept_by_splitting_the_work() {
 #[test]
 fn a_full_device_leaves_the_work_to_the_host() {
     let auto = Child::new(POWERS, "auto").with("CUDA_EMULATOR_MEMORY", 100).run();
-    assert!(auto.passed() && auto.warnings().len() <= 1, "{auto}");
+    assert_coped(&auto);
     let cuda = Child::new(FEW_SQUARES, "cuda").with("GMPGPU_MEMORY", 100).run();
     assert!(cuda.device_error().is_some_and(|error| error.contains("memory")), "{cuda}");
 }

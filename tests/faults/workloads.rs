@@ -1,8 +1,9 @@
 //! The programs that the other tests run in child processes. Each checks its own results.
 
 use std::time::{Duration, Instant};
+use std::{env, fs};
 
-use crate::common::library::{backend, stats};
+use crate::common::library::backend;
 use crate::common::machine::Machine;
 use crate::common::operations::operation;
 use crate::common::random::Random;
@@ -30,17 +31,25 @@ fn megabytes_of_squares() {
     squares(20_000, 512);
 }
 
-/// In `auto`, the host works until the device has proved worth its start and its kernel is loaded.
+/// Whether a batch has got as far as asking the emulator for memory. Without a trace, one batch will do.
+fn device_was_tried() -> bool {
+    env::var("CUDA_EMULATOR_TRACE")
+        .ok()
+        .is_none_or(|trace| fs::read_to_string(trace).unwrap().contains("cuMemAlloc"))
+}
+
+/// In `auto`, the host works until a kernel has proved worth its compile and is loaded.
 #[test]
-fn powers_until_the_device_runs_or_is_given_up() {
+fn powers_until_the_device_is_tried() {
     let (mut machine, mut random) = (Machine::take_turn(), Random::from_environment());
     let powm = operation("powm");
     let cases: Vec<_> = (0..7).map(|_| random.operands(powm, 1024, 17)).collect();
-    let (start, before) = (Instant::now(), stats().device_calls);
-    while backend().starts_with("cuda") && stats().device_calls == before {
+    let start = Instant::now();
+    while backend().starts_with("cuda") && !device_was_tried() {
         assert!(start.elapsed() < Duration::from_secs(120), "the device neither ran nor failed");
-        machine.check_batch(powm, &cases, 300);
+        machine.check_batch(powm, &cases, 64);
     }
-    machine.check_batch(powm, &cases, 30);
+    // A failure must not spoil the batches after it.
+    machine.check_batch(powm, &cases, 32);
     println!("{}", backend());
 }

@@ -7,14 +7,22 @@ use crate::common::operations::{OPERATIONS, Operation, WIDEST_CLASS, operation};
 use crate::common::scaled;
 use crate::{CLASSES, start};
 
-/// Runs all `cases` in batches of the sizes that select each variant of the kernel.
+/// Runs all `cases` on both sides of the thresholds in src/cuda/variant.rs: in batches that leave the
+/// card idle, and in one that fills it.
 pub fn check_on_every_variant(
     machine: &mut Machine,
     operation: &'static Operation,
     cases: &[Vec<BigInt>],
-    _class: u64,
+    class: u64,
 ) {
-    machine.check_batch(operation, cases, cases.len());
+    const FEW: usize = 23;
+    const BITS_TO_FILL_A_MULTIPROCESSOR: usize = 1 << 17;
+    for few in cases.chunks(FEW) {
+        machine.check_batch(operation, few, few.len());
+    }
+    let multiprocessors = scaled([2, 2, 200]);
+    let filling = multiprocessors * BITS_TO_FILL_A_MULTIPROCESSOR / class as usize + 1;
+    machine.check_batch(operation, cases, filling.max(cases.len()));
 }
 
 #[test]
