@@ -1,0 +1,149 @@
+//! What a GMP function does with an argument, and so what must happen to a pending value before the call.
+
+use std::ffi::CStr;
+
+use super::format::{self, Argument};
+use super::pending;
+use super::x86_64::Arguments;
+use crate::gmp::Mpz;
+
+/// `mpz_t`, `mpq_t` or `mpf_t`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Z,
+    Q,
+    F,
+}
+
+impl Kind {
+    /// How many integers, any of which may be pending, the struct starts with.
+    pub const fn integers(self) -> usize {
+        match self {
+            Self::Z => 1,
+            Self::Q => 2,
+            Self::F => 0,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Operand {
+    /// A scalar, or a pointer to anything but a number.
+    Other,
+    Read(Kind),
+    /// Overwritten whatever it held. Some functions accept NULL here.
+    Write(Kind),
+    Both(Kind),
+    /// Holds garbage, and so is never inspected.
+    Init(Kind),
+    /// Changes places with another, pending or not.
+    Swap(Kind),
+    Clear(Kind),
+    /// The first of a list that ends with NULL, all to be cleared.
+    ClearList(Kind),
+    /// A format, followed by what it converts.
+    Printf,
+    Scanf,
+    /// A format, followed by a `va_list` of what it converts.
+    Vprintf,
+    Vscanf,
+}
+
+/// What an export can tell about an operand in a few instructions.
+pub enum Check {
+    Nothing,
+    /// The tags of this many integers.
+    Tags(usize),
+    TagsUnlessNull(usize),
+    /// The tags, and whether a flush may still visit the address.
+    TagsAndHomes(usize),
+    /// Only `settle` can tell.
+    Everything,
+}
+
+impl Operand {
+    pub const fn check(self) -> Check {
+        match self {
+            Self::Read(kind) | Self::Both(kind) => Check::Tags(kind.integers()),
+            Self::Write(kind) | Self::Clear(kind) | Self::ClearList(kind) if kind.integers() == 0 => {
+                Check::Nothing
+            }
+            Self::Write(kind) => Check::TagsUnlessNull(kind.integers()),
+            Self::Clear(kind) => Check::TagsAndHomes(kind.integers()),
+            Self::Other
+            | Self::Init(Kind::Z | Kind::Q | Kind::F)
+            | Self::Swap(Kind::Z | Kind::Q | Kind::F) => Check::Nothing,
+            Self::ClearList(_) | Self::Printf | Self::Scanf | Self::Vprintf | Self::Vscanf => {
+                Check::Everything
+            }
+        }
+    }
+}
+
+/// Leaves no pending value among a call's arguments. It may unwind or `longjmp`.
+///
+/// # Safety
+/// `arguments` are those of a valid call to a function with these `operands`.
+pub unsafe fn settle(operands: &[Operand], arguments: Arguments) {
+    // Inputs come first, since a destination may be one of them.
+    let mut rest = arguments;
+    for &operand in operands {
+        unsafe {
+            let argument = rest.pointer();
+            match operand {
+                Operand::Read(kind) | Operand::Both(kind) => read(kind, argument),
+                Operand::Printf => read_converted(format::printed, argument, rest),
+                Operand::Scanf => read_converted(format::scanned, argument, rest),
+                Operand::Vprintf => read_converted(format::printed, argument, rest.list()),
+                Operand::Vscanf => read_converted(format::scanned, argument, rest.list()),
+                _ => {}
+            }
+        }
+    }
+    let mut rest = arguments;
+    for &operand in operands {
+        unsafe {
+            let mut argument = rest.pointer();
+            match operand {
+                Operand::Write(kind) => integers(kind, argument).for_each(|z| pending::discard(z)),
+                Operand::Clear(kind) => forget(kind, argument),
+                Operand::ClearList(kind) => {
+                    while !argument.is_null() {
+                        forget(kind, argument);
+                        argument = rest.pointer();
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// The integers that a number consists of; none for NULL.
+fn integers(kind: Kind, number: *mut ()) -> impl Iterator<Item = *mut Mpz> {
+    let count = if number.is_null() { 0 } else { kind.integers() };
+    (0..count).map(move |index| number.cast::<Mpz>().wrapping_add(index))
+}
+
+unsafe fn read(kind: Kind, number: *mut ()) {
+    integers(kind, number).for_each(|z| unsafe { pending::read(z) });
+}
+
+unsafe fn forget(kind: Kind, number: *mut ()) {
+    integers(kind, number).for_each(|z| unsafe { pending::forget(z) });
+}
+
+/// Destinations are read too: a conversion that fails or is not reached leaves its own unchanged.
+unsafe fn read_converted(walk: format::Walk, format: *mut (), mut rest: Arguments) {
+    if !pending::format_walk_needed() {
+        return;
+    }
+    unsafe {
+        walk(CStr::from_ptr(format.cast()).to_bytes(), &mut |argument| match argument {
+            Argument::Number(kind) => read(kind, rest.pointer()),
+            Argument::Word => _ = rest.pointer(),
+            Argument::Double => rest.skip_double(),
+            Argument::LongDouble => rest.skip_long_double(),
+        });
+    }
+}

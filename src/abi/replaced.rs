@@ -1,0 +1,50 @@
+//! The functions of gmp.h that do more than settle their operands and forward.
+
+use std::ffi::c_void;
+use std::sync::atomic::Ordering;
+
+use super::{pending, token};
+use crate::gmp::{self, Mpz, memory};
+
+gmp::real! {
+    fn __gmpz_swap(a: *mut Mpz, b: *mut Mpz);
+}
+
+pub unsafe extern "C-unwind" fn swap_integers(a: *mut Mpz, b: *mut Mpz) {
+    unsafe {
+        if token::is_tagged(a) || token::is_tagged(b) || pending::ANY_HOME.load(Ordering::Relaxed) {
+            pending::swap(a, b);
+        } else {
+            __gmpz_swap(a, b);
+        }
+    }
+}
+
+pub unsafe extern "C-unwind" fn swap_rationals(a: *mut Mpz, b: *mut Mpz) {
+    unsafe {
+        swap_integers(a, b);
+        swap_integers(a.add(1), b.add(1));
+    }
+}
+
+pub unsafe extern "C-unwind" fn get_memory_functions(
+    allocate: Option<&mut *mut c_void>,
+    reallocate: Option<&mut *mut c_void>,
+    free: Option<&mut *mut c_void>,
+) {
+    for (place, function) in [allocate, reallocate, free].into_iter().zip(memory::program_allocator()) {
+        if let Some(place) = place {
+            *place = function;
+        }
+    }
+}
+
+/// Pending results get their limbs from the allocator that was in force at their call.
+pub unsafe extern "C-unwind" fn set_memory_functions(
+    allocate: *mut c_void,
+    reallocate: *mut c_void,
+    free: *mut c_void,
+) {
+    pending::deliver_all();
+    unsafe { memory::set_program_allocator([allocate, reallocate, free]) }
+}

@@ -1,0 +1,199 @@
+//! All that depends on x86-64 and its System V calling convention: the exports' stubs, their common slow
+//! path, and reading a call's arguments. A stub may change only r10 and r11, which carry no argument.
+
+use std::arch::naked_asm;
+
+use super::export::prepare;
+use super::operand::{Check, Operand};
+
+/// Bytes of the six integer registers that carry arguments, and of those with the eight vector registers.
+const INTEGER_REGISTERS: u32 = 6 * 8;
+const ALL_REGISTERS: u32 = INTEGER_REGISTERS + 8 * 16;
+
+/// The arguments of a call that have not been taken yet. This is the ABI's `va_list`, and a copy is a `va_copy`.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Arguments {
+    next_integer: u32,
+    next_vector: u32,
+    stack: *const u8,
+    registers: *const u8,
+}
+
+impl Arguments {
+    /// Takes a pointer, or an integer of any width.
+    pub unsafe fn pointer(&mut self) -> *mut () {
+        let place = if self.next_integer < INTEGER_REGISTERS {
+            self.next_integer += 8;
+            self.registers.wrapping_add(self.next_integer as usize - 8)
+        } else {
+            self.take_from_stack(8)
+        };
+        unsafe { *place.cast() }
+    }
+
+    /// A copy of the `va_list` that comes next.
+    pub unsafe fn list(mut self) -> Self {
+        unsafe { *self.pointer().cast() }
+    }
+
+    pub fn skip_double(&mut self) {
+        if self.next_vector < ALL_REGISTERS {
+            self.next_vector += 16;
+        } else {
+            self.take_from_stack(8);
+        }
+    }
+
+    pub fn skip_long_double(&mut self) {
+        self.take_from_stack(16);
+    }
+
+    fn take_from_stack(&mut self, size: usize) -> *const u8 {
+        let place = self.stack.map_addr(|address| address.next_multiple_of(size));
+        self.stack = place.wrapping_add(size);
+        place
+    }
+}
+
+/// The checks of a row as constants for the assembler. Bit `i` of a mask stands for argument `i`.
+pub struct Masks {
+    pub first_tag: u32,
+    pub second_tag: u32,
+    pub nullable: u32,
+    pub homes: u32,
+    pub always_slow: u32,
+}
+
+impl Masks {
+    pub const fn of(operands: &[Operand]) -> Self {
+        assert!(operands.len() <= 7, "a stub reaches six registers and one stack slot");
+        let mut masks = Self { first_tag: 0, second_tag: 0, nullable: 0, homes: 0, always_slow: 0 };
+        let mut index = 0;
+        while index < operands.len() {
+            let (bit, check) = (1 << index, operands[index].check());
+            if let Check::Tags(count) | Check::TagsUnlessNull(count) | Check::TagsAndHomes(count) = check {
+                masks.first_tag |= if count > 0 { bit } else { 0 };
+                masks.second_tag |= if count > 1 { bit } else { 0 };
+            }
+            match check {
+                Check::TagsUnlessNull(_) => masks.nullable |= bit,
+                Check::TagsAndHomes(_) => masks.homes |= bit,
+                Check::Everything => masks.always_slow |= bit,
+                Check::Nothing | Check::Tags(_) => {}
+            }
+            index += 1;
+        }
+        masks
+    }
+}
+
+/// Exports `$name`. A tag is the last two of an integer's 16 bytes: the top of its `_mp_d`.
+macro_rules! stub {
+    ($name:ident, $row:ident, $operands:expr) => {
+        const MASKS: $crate::abi::x86_64::Masks = $crate::abi::x86_64::Masks::of($operands);
+
+        #[unsafe(naked)]
+        #[unsafe(no_mangle)]
+        unsafe extern "C-unwind" fn $name() {
+            ::std::arch::naked_asm!(
+                ".p2align 5",
+                ".cfi_startproc",
+                ".set .Lbit, 1",
+                ".irp argument, rdi, rsi, rdx, rcx, r8, r9, r11",
+                "  .if {first_tag} & .Lbit",
+                "    .ifc \\argument, r11",
+                "      mov r11, [rsp + 8]",
+                "    .endif",
+                "    .if {nullable} & .Lbit",
+                "      test \\argument, \\argument",
+                "      jz 2f",
+                "    .endif",
+                "    movzx r10d, word ptr [\\argument + 14]",
+                "    cmp r10d, {tag}",
+                "    je 3f",
+                "    .if {second_tag} & .Lbit",
+                "      movzx r10d, word ptr [\\argument + 30]",
+                "      cmp r10d, {tag}",
+                "      je 3f",
+                "    .endif",
+                "    2:",
+                "  .endif",
+                "  .set .Lbit, .Lbit * 2",
+                ".endr",
+                ".if {homes}",
+                "  cmp byte ptr [rip + {any_home}], 0",
+                "  jne 3f",
+                ".endif",
+                ".if {always_slow} == 0",
+                "  lea r11, [rip + {row}]",
+                "  jmp qword ptr [r11]",
+                ".endif",
+                "3:",
+                "lea r11, [rip + {row}]",
+                "jmp {slow_path}",
+                ".cfi_endproc",
+                first_tag = const MASKS.first_tag,
+                second_tag = const MASKS.second_tag,
+                nullable = const MASKS.nullable,
+                homes = const MASKS.homes,
+                always_slow = const MASKS.always_slow,
+                tag = const $crate::abi::token::TAG,
+                any_home = sym $crate::abi::pending::ANY_HOME,
+                row = sym $row,
+                slow_path = sym $crate::abi::x86_64::slow_path,
+            )
+        }
+    };
+}
+pub(super) use stub;
+
+/// Entered by a jump with the row in r11. Saves the argument registers as a variadic function would, has
+/// `prepare` settle them, and jumps to where it says. rax counts a variadic call's vector registers.
+#[unsafe(naked)]
+pub unsafe extern "C-unwind" fn slow_path() {
+    naked_asm!(
+        ".cfi_startproc",
+        "sub rsp, {frame}",
+        ".cfi_adjust_cfa_offset {frame}",
+        "mov [rsp], rdi",
+        "mov [rsp + 8], rsi",
+        "mov [rsp + 16], rdx",
+        "mov [rsp + 24], rcx",
+        "mov [rsp + 32], r8",
+        "mov [rsp + 40], r9",
+        ".irp n, 0, 1, 2, 3, 4, 5, 6, 7",
+        "  movups [rsp + {vectors} + 16 * \\n], xmm\\n",
+        ".endr",
+        "mov [rsp + {rax}], rax",
+        "lea rsi, [rsp + {arguments}]",
+        "mov dword ptr [rsi], 0",
+        "mov dword ptr [rsi + 4], {vectors}",
+        "lea rax, [rsp + {frame} + 8]",
+        "mov [rsi + 8], rax",
+        "mov [rsi + 16], rsp",
+        "mov rdi, r11",
+        "call {prepare}",
+        "mov r11, rax",
+        "mov rdi, [rsp]",
+        "mov rsi, [rsp + 8]",
+        "mov rdx, [rsp + 16]",
+        "mov rcx, [rsp + 24]",
+        "mov r8, [rsp + 32]",
+        "mov r9, [rsp + 40]",
+        ".irp n, 0, 1, 2, 3, 4, 5, 6, 7",
+        "  movups xmm\\n, [rsp + {vectors} + 16 * \\n]",
+        ".endr",
+        "mov rax, [rsp + {rax}]",
+        "add rsp, {frame}",
+        ".cfi_adjust_cfa_offset -{frame}",
+        "jmp r11",
+        ".cfi_endproc",
+        vectors = const INTEGER_REGISTERS,
+        rax = const ALL_REGISTERS,
+        arguments = const ALL_REGISTERS + 8,
+        // With the return address, this keeps the stack aligned to 16 bytes at the call.
+        frame = const (ALL_REGISTERS as usize + 8 + size_of::<Arguments>()).next_multiple_of(16) + 8,
+        prepare = sym prepare,
+    )
+}
