@@ -1,0 +1,94 @@
+/* gmp.h compiles some reads of a number's fields into its caller, where the library cannot see them. This
+   redefines each to wait for a pending value first; a ready one costs a load and a comparison.
+   It follows the system's gmp.h, and needs no symbol that GMP lacks. */
+
+#ifndef GMPGPU_READERS_H
+#define GMPGPU_READERS_H
+
+#ifdef __cplusplus
+#define GMPGPU_INLINE inline
+#else
+#define GMPGPU_INLINE static __inline__
+#endif
+
+/* A pending value has this tag in the top 16 bits of its limb pointer, which is stored last on delivery. */
+GMPGPU_INLINE int gmpgpu_is_tagged(mpz_srcptr z) {
+    mp_limb_t *limbs = __atomic_load_n(&z->_mp_d, __ATOMIC_ACQUIRE);
+#ifdef __cplusplus
+    return __GMP_UNLIKELY(reinterpret_cast<size_t>(limbs) >> 48 == 0xA59C) != 0;
+#else
+    return __GMP_UNLIKELY((size_t)limbs >> 48 == 0xA59C) != 0;
+#endif
+}
+
+/* Any call into the library that reads a value delivers it. */
+GMPGPU_INLINE mpz_srcptr gmpgpu_ready_z(mpz_srcptr z) {
+    if (gmpgpu_is_tagged(z)) mpz_limbs_read(z);
+    return z;
+}
+
+GMPGPU_INLINE mpq_srcptr gmpgpu_ready_q(mpq_srcptr q) {
+    gmpgpu_ready_z(mpq_numref(q));
+    gmpgpu_ready_z(mpq_denref(q));
+    return q;
+}
+
+/* Each wraps GMP's own definition, whose name is taken over below. */
+/* clang-format off */
+GMPGPU_INLINE int gmpgpu_z_sgn(mpz_srcptr z) { gmpgpu_ready_z(z); return mpz_sgn(z); }
+GMPGPU_INLINE int gmpgpu_z_odd_p(mpz_srcptr z) { gmpgpu_ready_z(z); return mpz_odd_p(z); }
+GMPGPU_INLINE int gmpgpu_q_sgn(mpq_srcptr q) { return gmpgpu_z_sgn(mpq_numref(q)); }
+GMPGPU_INLINE int gmpgpu_f_sgn(mpf_srcptr f) { return mpf_sgn(f); }
+GMPGPU_INLINE int gmpgpu_z_fits_uint_p(mpz_srcptr z) { return mpz_fits_uint_p(gmpgpu_ready_z(z)); }
+GMPGPU_INLINE int gmpgpu_z_fits_ulong_p(mpz_srcptr z) { return mpz_fits_ulong_p(gmpgpu_ready_z(z)); }
+GMPGPU_INLINE int gmpgpu_z_fits_ushort_p(mpz_srcptr z) { return mpz_fits_ushort_p(gmpgpu_ready_z(z)); }
+GMPGPU_INLINE int gmpgpu_z_perfect_square_p(mpz_srcptr z) { return mpz_perfect_square_p(gmpgpu_ready_z(z)); }
+GMPGPU_INLINE unsigned long gmpgpu_z_get_ui(mpz_srcptr z) { return mpz_get_ui(gmpgpu_ready_z(z)); }
+GMPGPU_INLINE mp_limb_t gmpgpu_z_getlimbn(mpz_srcptr z, mp_size_t n) { return mpz_getlimbn(gmpgpu_ready_z(z), n); }
+GMPGPU_INLINE mp_bitcnt_t gmpgpu_z_popcount(mpz_srcptr z) { return mpz_popcount(gmpgpu_ready_z(z)); }
+GMPGPU_INLINE size_t gmpgpu_z_size(mpz_srcptr z) { return mpz_size(gmpgpu_ready_z(z)); }
+GMPGPU_INLINE void gmpgpu_z_abs(mpz_ptr rop, mpz_srcptr z) { mpz_abs(rop, gmpgpu_ready_z(z)); }
+GMPGPU_INLINE void gmpgpu_z_neg(mpz_ptr rop, mpz_srcptr z) { mpz_neg(rop, gmpgpu_ready_z(z)); }
+GMPGPU_INLINE void gmpgpu_q_abs(mpq_ptr rop, mpq_srcptr q) { mpq_abs(rop, gmpgpu_ready_q(q)); }
+GMPGPU_INLINE void gmpgpu_q_neg(mpq_ptr rop, mpq_srcptr q) { mpq_neg(rop, gmpgpu_ready_q(q)); }
+/* clang-format on */
+
+/* mpz_even_p and the comparisons with a constant 0 expand to these. */
+#undef mpz_sgn
+#define mpz_sgn(z) gmpgpu_z_sgn(z)
+#undef mpz_odd_p
+#define mpz_odd_p(z) gmpgpu_z_odd_p(z)
+#undef mpq_sgn
+#define mpq_sgn(q) gmpgpu_q_sgn(q)
+#undef mpf_sgn
+#define mpf_sgn(f) gmpgpu_f_sgn(f)
+
+/* These are functions, so a call through a pointer, which the compiler may also inline, must wait too. */
+#undef mpz_fits_uint_p
+#define mpz_fits_uint_p gmpgpu_z_fits_uint_p
+#undef mpz_fits_ulong_p
+#define mpz_fits_ulong_p gmpgpu_z_fits_ulong_p
+#undef mpz_fits_ushort_p
+#define mpz_fits_ushort_p gmpgpu_z_fits_ushort_p
+#undef mpz_perfect_square_p
+#define mpz_perfect_square_p gmpgpu_z_perfect_square_p
+#undef mpz_get_ui
+#define mpz_get_ui gmpgpu_z_get_ui
+#undef mpz_getlimbn
+#define mpz_getlimbn gmpgpu_z_getlimbn
+#undef mpz_popcount
+#define mpz_popcount gmpgpu_z_popcount
+#undef mpz_size
+#define mpz_size gmpgpu_z_size
+#undef mpz_abs
+#define mpz_abs gmpgpu_z_abs
+#undef mpz_neg
+#define mpz_neg gmpgpu_z_neg
+#undef mpq_abs
+#define mpq_abs gmpgpu_q_abs
+#undef mpq_neg
+#define mpq_neg gmpgpu_q_neg
+
+#undef GMPGPU_INLINE
+
+#endif
