@@ -1,4 +1,4 @@
-// mpz_add, or mpz_sub if SUBTRACT, for operands of any length, WORDS * LANES words at a time.
+// mpz_add, or mpz_sub if the option is set, for operands of any length, WORDS * LANES words at a time.
 #include "operand.cuh"
 
 using N = Number<WORDS, LANES>;
@@ -17,7 +17,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) run(Batch batch) {
     for_each_call<N>(batch, [](Call<N> call) {
         Operand x = call.operand(0), y = call.operand(1);
         u32 digits = Warp::maximum((larger(x.length(), y.length()) + N::LENGTH - 1) / N::LENGTH);
-        bool opposed = x.is_negative() != (y.is_negative() != bool(SUBTRACT));
+        bool opposed = x.is_negative() != (y.is_negative() != bool(call.batch.option));
         bool swapped = is_smaller(x, y, digits, opposed);
         Operand first = swapped ? y : x, second = swapped ? x : y;
 

@@ -37,4 +37,5 @@ struct Batch {
     Column results[3];
     Chunk *scratch; // Uninitialised; its size is the kernel's to state.
     u32 count;
+    u32 option; // Picks the operation, in a kernel that serves several.
 };

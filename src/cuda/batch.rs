@@ -22,4 +22,5 @@ pub struct Batch {
     pub results: [Column; MAX_ARITY],
     pub scratch: DeviceAddress,
     pub count: u32,
+    pub option: u32,
 }

@@ -142,6 +142,7 @@ impl Stream {
         mut batch: Batch,
     ) -> Result<(), Error> {
         let (grid, block) = ((variant.blocks, 1, 1), (variant.threads, 1, 1));
+        batch.option = variant.option;
         let arguments = &mut [ptr::from_mut(&mut batch).cast()];
         unsafe { result::launch_kernel(function.0.0, grid, block, variant.shared_bytes, self.0.0, arguments) }
             .to("launch a kernel")

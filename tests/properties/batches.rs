@@ -7,7 +7,7 @@ use crate::common::operations::{OPERATIONS, Operation, WIDEST_CLASS, operation};
 use crate::common::scaled;
 use crate::{CLASSES, start};
 
-/// Runs all `cases` on both sides of the thresholds in src/cuda/variant.rs: in batches that leave the
+/// Runs all `cases` on both sides of the thresholds in src/cuda/variant: in batches that leave the
 /// card idle, and in one that fills it.
 pub fn check_on_every_variant(
     machine: &mut Machine,

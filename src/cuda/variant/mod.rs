@@ -1,0 +1,76 @@
+//! Which kernel serves a group of calls, and how to launch it. Each family of operations has a file.
+
+mod arithmetic;
+mod powm;
+
+use crate::op::Op;
+use crate::plan::Shape;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Card {
+    pub multiprocessors: u32,
+    pub capability: (u32, u32),
+    pub shared_bytes_per_block: u32,
+}
+
+/// A file in kernels/ and the macros that it is compiled with.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Kernel {
+    pub file: &'static str,
+    pub defines: Vec<(&'static str, u32)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variant {
+    pub kernel: Kernel,
+    pub blocks: u32,
+    pub threads: u32,
+    pub shared_bytes: u32,
+    pub scratch_bytes: usize,
+    /// Reaches the kernel in its batch.
+    pub option: u32,
+}
+
+/// Words per lane, and lanes per number.
+type Layout = (u32, u32);
+
+const THREADS: u32 = 128;
+
+pub fn select(shape: &Shape, card: &Card) -> Variant {
+    match shape.op {
+        Op::Powm => powm::select(shape, card),
+        _ => arithmetic::select(shape),
+    }
+}
+
+/// Every kernel that [`select`] can choose, with those of one file side by side.
+#[cfg(test)]
+pub fn all() -> Vec<Kernel> {
+    [arithmetic::all(), powm::all()].concat()
+}
+
+/// The first of the layouts that holds the class.
+fn fitting(layouts: &[Layout], class: u32) -> Layout {
+    *layouts.iter().find(|(words, lanes)| 32 * words * lanes >= class).expect("a layout per class")
+}
+
+/// The blocks that give each call a group of lanes of its own.
+fn blocks_for(count: usize, (_, lanes): Layout) -> u32 {
+    (count as u64 * u64::from(lanes)).div_ceil(THREADS.into()).min(MOST_BLOCKS) as u32
+}
+
+/// Keeps a thread's index in the grid within 31 bits; kernels loop over the calls beyond.
+const MOST_BLOCKS: u64 = (1 << 31) / THREADS as u64;
+
+impl Kernel {
+    fn new(file: &'static str, (words, lanes): Layout, more: &[(&'static str, u32)]) -> Self {
+        Kernel { file, defines: [&[("WORDS", words), ("LANES", lanes), ("THREADS", THREADS)], more].concat() }
+    }
+}
+
+impl Variant {
+    /// A launch that needs neither shared memory, scratch nor an option.
+    fn new(kernel: Kernel, blocks: u32) -> Self {
+        Variant { kernel, blocks, threads: THREADS, shared_bytes: 0, scratch_bytes: 0, option: 0 }
+    }
+}
