@@ -1,6 +1,9 @@
 # Each folder's rules.mk holds the targets that concern it. All output goes under target/.
 
 LIBRARY := target/release/libgmpgpu.so
+HEADERS := include/gmpgpu.h $(wildcard include/gmpgpu/*.h)
+# What gmpgpu.pc gives, for programs built in the checkout.
+INCLUDES := -Iinclude/gmpgpu -Iinclude
 WARNINGS := -Wall -Wextra -Werror
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g

@@ -4,9 +4,6 @@
 
 PREFIX ?= /usr/local
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
-HEADERS := include/gmpgpu.h $(wildcard include/gmpgpu/*.h)
-# What gmpgpu.pc gives, for programs built in the checkout.
-INCLUDES := -Iinclude/gmpgpu -Iinclude
 
 header: | need-cargo need-gmp
 	GMPGPU_WRITE_HEADER=1 cargo test --release --test header

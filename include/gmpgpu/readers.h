@@ -53,6 +53,20 @@ GMPGPU_INLINE void gmpgpu_q_abs(mpq_ptr rop, mpq_srcptr q) { mpq_abs(rop, gmpgpu
 GMPGPU_INLINE void gmpgpu_q_neg(mpq_ptr rop, mpq_srcptr q) { mpq_neg(rop, gmpgpu_ready_q(q)); }
 /* clang-format on */
 
+#ifdef __cplusplus
+/* libgmpxx's operator sets a missing denominator through its fields. Ours takes its place in the source,
+   under a link name of its own. */
+extern "C++" {
+std::istream &gmpgpu_libgmpxx_extract(std::istream &, mpq_ptr) __asm__("_ZrsRSiP12__mpq_struct");
+inline std::istream &operator>>(std::istream &, mpq_ptr) __asm__("gmpgpu_q_extract");
+
+inline std::istream &operator>>(std::istream &in, mpq_ptr q) {
+    gmpgpu_ready_q(q);
+    return gmpgpu_libgmpxx_extract(in, q);
+}
+}
+#endif
+
 /* mpz_even_p and the comparisons with a constant 0 expand to these. */
 #undef mpz_sgn
 #define mpz_sgn(z) gmpgpu_z_sgn(z)
