@@ -1,0 +1,102 @@
+// The program's allocator runs on its own threads only, with the right sizes, and may throw.
+
+#include <functional>
+#include <new>
+
+#include "harness/allocator.h"
+#include "harness/queue.h"
+
+namespace {
+
+void use_strict_allocator() { mp_set_memory_functions(strict_allocate, strict_reallocate, strict_free); }
+
+// The inverse runs on the host on every back end, and makes GMP allocate there.
+void run_and_free_batches() {
+    Batch *batch = queued_batch(100);
+    mpz_neg(batch->exponent, batch->exponent);
+    for (int i = 0; i < batch->count; i += 2) {
+        mpz_powm_gpu(batch->result[i], batch->base[i], batch->exponent, batch->modulus);
+        mpz_powm(batch->expected[i], batch->base[i], batch->exponent, batch->modulus);
+    }
+    CHECK(gmpgpu_flush() == GMPGPU_OK);
+    check_batch(batch);
+    call_on_batch(batch, mpz_powm_gpu);
+    free_batch(batch);
+    CHECK(gmpgpu_flush() == GMPGPU_OK);
+}
+
+int allocations_until_throw = -1;
+
+void *throwing_allocate(size_t size) {
+    if (allocations_until_throw-- == 0) throw std::bad_alloc();
+    return strict_allocate(size);
+}
+
+bool throws_after(int allocations, const std::function<void()> &call) {
+    allocations_until_throw = allocations;
+    bool thrown = false;
+    try {
+        call();
+    } catch (const std::bad_alloc &) {
+        thrown = true;
+    }
+    allocations_until_throw = -1;
+    return thrown;
+}
+
+void *reentrant_allocate(size_t size) {
+    gmpgpu_pending();
+    return strict_allocate(size);
+}
+
+} // namespace
+
+QUEUE_TEST(allocator_set_first_sees_every_block_freed) {
+    use_strict_allocator();
+    run_and_free_batches();
+    CHECK(live_blocks == 0);
+}
+
+QUEUE_TEST(allocator_may_come_and_go_once_the_queue_runs) {
+    run_and_free_batches();
+    use_strict_allocator();
+    run_and_free_batches();
+    CHECK(live_blocks == 0);
+    mp_set_memory_functions(nullptr, nullptr, nullptr);
+    check_batch(queued_batch(10));
+    CHECK(live_blocks == 0);
+}
+
+QUEUE_TEST(program_gets_its_own_functions_back) {
+    use_strict_allocator();
+    run_and_free_batches();
+    void *(*allocate)(size_t), *(*reallocate)(void *, size_t, size_t);
+    void (*release)(void *, size_t);
+    mp_get_memory_functions(&allocate, nullptr, nullptr);
+    mp_get_memory_functions(nullptr, &reallocate, &release);
+    CHECK(allocate == strict_allocate && reallocate == strict_reallocate && release == strict_free);
+}
+
+QUEUE_TEST(pending_values_are_delivered_before_the_allocator_changes) {
+    Batch *batch = queued_batch(10);
+    use_strict_allocator();
+    CHECK(count_pending(batch) == 0 && live_blocks == 0);
+    check_batch(batch);
+}
+
+QUEUE_TEST(exception_from_the_allocator_loses_nothing) {
+    mp_set_memory_functions(throwing_allocate, strict_reallocate, strict_free);
+    Batch *batch = queued_batch(10);
+    CHECK(throws_after(0, [&] { mpz_get_d(batch->result[0]); }));
+    CHECK(throws_after(3, gmpgpu_flush));
+    CHECK(gmpgpu_flush() == GMPGPU_OK && count_pending(batch) == 0);
+    check_batch(batch);
+    free_batch(batch);
+    CHECK(live_blocks == 0);
+}
+
+QUEUE_TEST(allocator_runs_outside_the_librarys_lock) {
+    mp_set_memory_functions(reentrant_allocate, strict_reallocate, strict_free);
+    check_batch(queued_batch(4));
+    run_and_free_batches();
+}
