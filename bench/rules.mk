@@ -1,0 +1,33 @@
+# The benchmarks, and the bundle that takes them and the tests to a machine with a GPU.
+# docs/performance.md describes both. ARGS goes to criterion or to gmpgpu-bench.
+
+BENCH := target/release/gmpgpu-bench
+BUNDLE := target/bundle
+
+.PHONY: bench bench-gpu test-bench bundle
+
+$(BENCH): FORCE | $(LIBRARY)
+	cargo build --release --package gmpgpu-bench
+
+bench: $(LIBRARY)
+	cargo bench --package gmpgpu-bench --bench host -- $(ARGS)
+
+bench-gpu: $(BENCH)
+	$(BENCH) --csv target/bench $(ARGS)
+
+# Only the benchmark's own checks count here, not its figures.
+test: test-bench
+test-bench: $(BENCH) emulator
+	$(BENCH) --backend host --bits 256 --counts 1,33 --csv target/test-bench >/dev/null
+	$(ON_EMULATOR) $(BENCH) latency placement --bits 256 --counts 3 >/dev/null
+
+# Only cargo knows the name of a test program; it hands it to a runner, which here is strip.
+.SECONDEXPANSION: # DEMO and C_TESTS are defined in later fragments.
+bundle: $(BENCH) $$(DEMO) $$(C_TESTS)
+	rm -rf $(BUNDLE)
+	install -D --strip -t $(BUNDLE) $(LIBRARY).0 $(BENCH) $(DEMO)
+	ln -s $(notdir $(LIBRARY)).0 $(BUNDLE)/$(notdir $(LIBRARY))
+	install -D --strip -t $(BUNDLE)/c-tests $(C_TESTS)
+	cargo test --release --test properties --config 'target."cfg(unix)".runner="strip -o $(BUNDLE)/properties"'
+	install bench/run-bundle $(BUNDLE)/run
+	tar -czf target/gmpgpu-bundle.tar.gz -C $(dir $(BUNDLE)) $(notdir $(BUNDLE))

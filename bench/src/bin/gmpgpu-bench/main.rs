@@ -1,0 +1,117 @@
+//! The benchmark for machines with a GPU: named sections, each of which prints a table and can write it
+//! as CSV. docs/performance.md has the methods.
+
+mod costs;
+mod placement;
+mod powm;
+mod table;
+mod worker;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::builder::RangedU64ValueParser;
+use clap::{Parser, ValueEnum};
+use gmpgpu_bench::batch::{Job, Operation};
+
+use crate::table::Table;
+use crate::worker::Backend;
+
+/// Measures the libgmpgpu.so.0 that lies beside this program, and checks its results against GMP.
+#[derive(Parser)]
+struct Options {
+    /// The sections to run [default: all]
+    sections: Vec<Section>,
+    /// Operand widths, instead of each section's own
+    #[arg(long, value_delimiter = ',', value_parser = RangedU64ValueParser::<usize>::new().range(2..=1 << 20))]
+    bits: Vec<usize>,
+    /// Batch sizes, instead of each section's own
+    #[arg(long, value_delimiter = ',', value_parser = RangedU64ValueParser::<usize>::new().range(1..=1 << 24))]
+    counts: Vec<usize>,
+    /// Operations for the placement section [default: all]
+    #[arg(long, value_delimiter = ',')]
+    operations: Vec<Operation>,
+    /// The back end for powm and latency; unless it is `cuda`, no section needs a GPU
+    #[arg(long, default_value = "cuda")]
+    backend: Backend,
+    /// Also write each table to FOLDER/SECTION.csv
+    #[arg(long, value_name = "FOLDER")]
+    csv: Option<PathBuf>,
+    /// Serve another instance of this program
+    #[arg(long, hide = true)]
+    worker: bool,
+}
+
+impl Options {
+    /// A job for each width and count; the arguments are the section's defaults.
+    fn grid(&self, operation: Operation, bits: &[usize], counts: &[usize]) -> Vec<Job> {
+        let ladder =
+            |bits| chosen(&self.counts, counts).into_iter().map(move |n| Job::new(operation, bits, n));
+        chosen(&self.bits, bits).into_iter().flat_map(ladder).collect()
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Section {
+    /// Throughput of large batches of powm, beside GMP and CGBN
+    Powm,
+    /// Time for a small batch of powm
+    Latency,
+    /// How `auto` compares with the better of `host` and `cuda`
+    Placement,
+    /// Host-side costs of forwarded and queued calls, and of the host back end
+    Costs,
+}
+
+/// A section's jobs, known ahead so that their kernels can be compiled together, and what runs them.
+type Plan = (Vec<Job>, fn(&[Job], Backend) -> Result<Table>);
+
+impl Section {
+    fn plan(self, options: &Options) -> Plan {
+        match self {
+            Self::Powm => (powm::throughput_jobs(options), powm::throughput),
+            Self::Latency => (powm::latency_jobs(options), powm::latency),
+            Self::Placement => (placement::jobs(options), placement::run),
+            Self::Costs => (Vec::new(), |_, _| costs::run()),
+        }
+    }
+}
+
+/// What the user chose, or else the default.
+fn chosen<T: Clone>(choice: &[T], default: &[T]) -> Vec<T> {
+    if choice.is_empty() { default } else { choice }.to_vec()
+}
+
+fn main() {
+    if let Err(error) = run(Options::parse()) {
+        eprintln!("gmpgpu-bench: {error:#}");
+        std::process::exit(1);
+    }
+}
+
+fn run(options: Options) -> Result<()> {
+    if options.worker {
+        return worker::serve();
+    }
+    if let Some(folder) = &options.csv {
+        std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    }
+    let sections = chosen(&options.sections, Section::value_variants());
+    let plans: Vec<Plan> = sections.iter().map(|section| section.plan(&options)).collect();
+    if options.backend == Backend::Cuda {
+        worker::compile_ahead(plans.iter().flat_map(|(jobs, _)| jobs))?;
+    }
+    for (section, (jobs, measure)) in sections.iter().zip(plans) {
+        let table = measure(&jobs, options.backend)?;
+        if let Some(folder) = &options.csv {
+            let path = folder.join(name_of(section)).with_extension("csv");
+            table.write_csv(&path).with_context(|| format!("cannot write {}", path.display()))?;
+        }
+    }
+    Ok(())
+}
+
+/// A choice as it is spelled on the command line.
+fn name_of(choice: &impl ValueEnum) -> String {
+    choice.to_possible_value().expect("no choice is skipped").get_name().to_owned()
+}
