@@ -1,8 +1,9 @@
 //! Runs a workload in a process of its own, since settings are read once and a lost device stays lost.
 
+use std::fs::{self, File};
 use std::path::Path;
 use std::process::{Command, ExitStatus};
-use std::{env, fmt, fs, iter};
+use std::{env, fmt, iter};
 
 use tempfile::TempDir;
 
@@ -53,12 +54,13 @@ impl Child {
     }
 
     pub fn run(mut self) -> Outcome {
-        let output = self.command.output().unwrap();
+        let errors = File::create(self.folder.path().join("errors")).unwrap();
+        let output = self.command.stderr(errors).output().unwrap();
         let read = |name| fs::read_to_string(self.folder.path().join(name)).ok();
         Outcome {
             command: format!("{:?}", self.command),
             status: output.status,
-            output: String::from_utf8_lossy(&[output.stdout, output.stderr].join(&b'\n')).into_owned(),
+            output: String::from_utf8(output.stdout).unwrap() + &read("errors").unwrap(),
             trace: read("trace").map(|trace| trace.lines().map(String::from).collect()),
             report: read("report").map(|json| serde_json::from_str(&json).unwrap()).unwrap_or_default(),
         }

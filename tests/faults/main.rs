@@ -115,7 +115,7 @@ fn a_cap_on_memory_is_kept_by_splitting_the_work() {
 #[test]
 fn a_full_device_leaves_the_work_to_the_host() {
     let auto = Child::new(POWERS, "auto").with("CUDA_EMULATOR_MEMORY", 100).run();
-    assert_coped(&auto);
+    assert!(auto.passed() && matches!(auto.warnings()[..], [only] if only.contains("memory")), "{auto}");
     let cuda = Child::new(FEW_SQUARES, "cuda").with("GMPGPU_MEMORY", 100).run();
     assert!(cuda.device_error().is_some_and(|error| error.contains("memory")), "{cuda}");
 }

@@ -1,9 +1,9 @@
 //! The programs that the other tests run in child processes. Each checks its own results.
 
+use std::fs;
 use std::time::{Duration, Instant};
-use std::{env, fs};
 
-use crate::common::library::backend;
+use crate::common::library::{backend, stats};
 use crate::common::machine::Machine;
 use crate::common::operations::operation;
 use crate::common::random::Random;
@@ -31,11 +31,9 @@ fn megabytes_of_squares() {
     squares(20_000, 512);
 }
 
-/// Whether a batch has got as far as asking the emulator for memory. Without a trace, one batch will do.
-fn device_was_tried() -> bool {
-    env::var("CUDA_EMULATOR_TRACE")
-        .ok()
-        .is_none_or(|trace| fs::read_to_string(trace).unwrap().contains("cuMemAlloc"))
+/// A child's standard error is a file.
+fn has_warned() -> bool {
+    fs::metadata("/dev/stderr").is_ok_and(|file| file.len() > 0)
 }
 
 /// In `auto`, the host works until a kernel has proved worth its compile and is loaded.
@@ -45,7 +43,7 @@ fn powers_until_the_device_is_tried() {
     let powm = operation("powm");
     let cases: Vec<_> = (0..7).map(|_| random.operands(powm, 1024, 17)).collect();
     let start = Instant::now();
-    while backend().starts_with("cuda") && !device_was_tried() {
+    while backend().starts_with("cuda") && stats().device_calls == 0 && !has_warned() {
         assert!(start.elapsed() < Duration::from_secs(120), "the device neither ran nor failed");
         machine.check_batch(powm, &cases, 64);
     }
