@@ -27,6 +27,10 @@ impl<'a> IntRef<'a> {
         IntRef { negative: size < 0, limbs: &limbs[..size.unsigned_abs() as usize] }
     }
 
+    pub fn word(value: &'a Limb) -> Self {
+        IntRef::with_size((*value != 0).into(), std::slice::from_ref(value))
+    }
+
     /// The count of limbs with the number's sign, as GMP and the kernels keep it.
     pub fn size(self) -> i32 {
         let length = self.limbs.len() as i32;
@@ -35,6 +39,10 @@ impl<'a> IntRef<'a> {
 
     pub fn bits(self) -> u64 {
         self.limbs.last().map_or(0, |top| 64 * self.limbs.len() as u64 - u64::from(top.leading_zeros()))
+    }
+
+    pub fn low_limb(self) -> Limb {
+        self.limbs.first().copied().unwrap_or(0)
     }
 
     pub fn is_zero(self) -> bool {

@@ -8,7 +8,7 @@ const HEADER: &str = "include/gmpgpu.h";
 fn header_is_fresh() {
     let bindings = cbindgen::Builder::new()
         .with_config(cbindgen::Config::from_file("cbindgen.toml").unwrap())
-        .with_src("src/abi/queued.rs")
+        .with_src("src/abi/queued/mod.rs")
         .with_src("src/abi/control.rs")
         .generate()
         .unwrap();

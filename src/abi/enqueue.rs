@@ -2,6 +2,8 @@
 //! only safe way.
 
 use std::cell::Cell;
+use std::ffi::{c_int, c_long};
+use std::ptr;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
@@ -10,8 +12,8 @@ use crate::cost;
 use crate::engine::{Cause, Failure, Site};
 use crate::gmp::{self, Limb, Mpz};
 use crate::number::IntRef;
-use crate::op::Op;
-use crate::queue::{self, Operand};
+use crate::op::{self, Op};
+use crate::queue::{self, Operand, Queue, Ticket};
 use crate::report::{self, Route};
 use crate::settings::{Backend, SETTINGS};
 
@@ -36,10 +38,17 @@ pub fn restart_count() -> u32 {
 }
 
 /// An `unsigned long` as an operand.
-pub fn small(value: &Limb) -> Mpz {
-    Mpz::reading(IntRef::with_size((*value != 0).into(), std::slice::from_ref(value)))
+pub fn ui(value: &Limb) -> Mpz {
+    Mpz::reading(IntRef::word(value))
 }
 
+/// A `long` as an operand, by way of its magnitude: `si(b, &b.unsigned_abs())`.
+pub fn si(value: c_long, magnitude: &Limb) -> Mpz {
+    Mpz::reading(IntRef { negative: value < 0, ..IntRef::word(magnitude) })
+}
+
+/// Queues a call whose results are numbers. One that GMP lets be NULL is dropped.
+///
 /// # Safety
 /// The pointers are as GMP's own function for `op` takes them, though any may be pending.
 #[inline]
@@ -51,25 +60,76 @@ pub unsafe fn enqueue<const R: usize, const N: usize>(
 ) {
     let site = next_site(function);
     unsafe {
-        if !QUEUE_ENABLED.load(Relaxed) && is_bypassed() {
-            return bypass(op, &results, &operands, site);
+        if is_bypassed() {
+            return bypass(op, &results, ptr::null_mut(), &operands, site);
         }
         if SETTINGS.backend == Backend::Auto && is_cheap(op, &operands) {
-            results.iter().for_each(|&z| pending::discard(z));
+            results.iter().filter(|z| !z.is_null()).for_each(|&z| pending::discard(z));
             // A call that fails is queued after all, so that its dependants fail with it.
             if gmp::apply(op, &results, &operands).is_ok() {
                 return report::count_calls(op, Route::AtOnce, 1);
             }
         }
         let mut queue = queue::admit();
-        let operands = operands.map(|z| match pending::find(&queue, z) {
-            Some((ticket, _)) => Operand::Pending(ticket),
-            None => Operand::Ready((*z).view()),
-        });
-        let buffers =
-            results.map(|z| pending::find(&queue, z).map_or_else(|| token::buffer(z), |(_, old)| old.buffer));
-        let tickets = queue.push(op, &operands, buffers, site);
-        results.into_iter().zip(tickets).for_each(|(z, ticket)| pending::install(&mut queue, z, ticket));
+        let operands = operands.map(|z| operand(&queue, z));
+        let tickets: [Ticket; R] = queue.push(op, &operands, site, 1);
+        for (z, ticket) in results.into_iter().zip(tickets) {
+            if z.is_null() { queue.release(ticket) } else { pending::install(&mut queue, z, ticket) }
+        }
+        queue.start_if_full();
+    }
+}
+
+/// Queues a call whose result is an `int`. However cheap, it waits its turn to be written.
+pub unsafe fn enqueue_int(function: &'static str, op: Op, answer: *mut c_int, operands: [*const Mpz; 2]) {
+    let site = next_site(function);
+    if is_bypassed() {
+        return unsafe { bypass(op, &[], answer, &operands, site) };
+    }
+    let mut queue = queue::admit();
+    let operands = operands.map(|z| unsafe { operand(&queue, z) });
+    let [ticket] = queue.push(op, &operands, site, 1);
+    promise_answer(&mut queue, answer, ticket);
+    queue.start_if_full();
+}
+
+/// Without an inverse, `rop` keeps its value. A separate selection sees to that, so that inversions
+/// into one temporary do not depend on each other.
+pub unsafe fn enqueue_invert(
+    function: &'static str,
+    rop: *mut Mpz,
+    answer: *mut c_int,
+    operands: [*const Mpz; 2],
+) {
+    let site = next_site(function);
+    unsafe {
+        if is_bypassed() {
+            return bypass(Op::Invert, &[rop], answer, &operands, site);
+        }
+        let mut queue = queue::admit();
+        let (operands, old) = (operands.map(|z| operand(&queue, z)), operand(&queue, rop));
+        let [inverse, exists] = queue.push(Op::Invert, &operands, site, 1);
+        let [chosen] =
+            queue.push(Op::Select, &[Operand::Pending(exists), Operand::Pending(inverse), old], site, 0);
+        queue.release(inverse);
+        pending::install(&mut queue, rop, chosen);
+        promise_answer(&mut queue, answer, exists);
+        queue.start_if_full();
+    }
+}
+
+unsafe fn operand<'a>(queue: &Queue, z: *const Mpz) -> Operand<'a> {
+    match unsafe { pending::find(queue, z) } {
+        Some((ticket, _)) => Operand::Pending(ticket),
+        None => Operand::Ready(unsafe { (*z).view() }),
+    }
+}
+
+fn promise_answer(queue: &mut Queue, answer: *mut c_int, ticket: Ticket) {
+    if answer.is_null() {
+        queue.release(ticket)
+    } else {
+        queue.answers.push_back((answer.expose_provenance(), ticket))
     }
 }
 
@@ -84,13 +144,17 @@ fn next_site(function: &'static str) -> Site {
 }
 
 unsafe fn is_cheap(op: Op, operands: &[*const Mpz]) -> bool {
-    let bits = |i| operands.get(i).map_or(0, |&z: &*const Mpz| unsafe { (*z).view() }.bits());
+    let measure = |(position, &z): (usize, &*const Mpz)| op.measure(position, unsafe { (*z).view() });
     !operands.iter().any(|&z| unsafe { token::is_tagged(z) })
-        && cost::cheaper_than_queueing(op, std::array::from_fn(bits))
+        && cost::cheaper_than_queueing(op, op::widths(operands.iter().enumerate().map(measure)))
+}
+
+fn is_bypassed() -> bool {
+    !QUEUE_ENABLED.load(Relaxed) && plain_calls_miss_us()
 }
 
 #[cold]
-fn is_bypassed() -> bool {
+fn plain_calls_miss_us() -> bool {
     static BYPASSED: OnceLock<bool> = OnceLock::new();
     *BYPASSED.get_or_init(|| {
         process::attach();
@@ -107,10 +171,14 @@ fn is_bypassed() -> bool {
 }
 
 #[cold]
-unsafe fn bypass(op: Op, results: &[*mut Mpz], operands: &[*const Mpz], site: Site) {
+unsafe fn bypass(op: Op, results: &[*mut Mpz], answer: *mut c_int, operands: &[*const Mpz], site: Site) {
     report::count_calls(op, Route::Bypass, 1);
-    if let Err(fault) = unsafe { gmp::apply(op, results, operands) } {
+    let int = unsafe { gmp::apply(op, results, operands) }.unwrap_or_else(|fault| {
         results.iter().for_each(|&z| unsafe { (*z).size = 0 });
         queue::lock().note_failure(Failure { site, cause: Cause::Domain(fault) });
+        None
+    });
+    if let Some(answer) = unsafe { answer.as_mut() } {
+        *answer = int.unwrap_or(0);
     }
 }

@@ -4,6 +4,7 @@
 //! The program's allocator and signal handlers may leave these functions by `longjmp` or by an
 //! exception, so whenever one of them can run, nothing is locked and the queue is consistent.
 
+use std::ffi::c_int;
 use std::ptr;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -27,11 +28,19 @@ pub unsafe fn find(queue: &Queue, z: *const Mpz) -> Option<(Ticket, &Pending)> {
 
 /// Makes `z` pending, and has flushes look at it.
 pub unsafe fn install(queue: &mut Queue, z: *mut Mpz, ticket: Ticket) {
-    if let Some((old, _)) = unsafe { find(queue, z) } {
-        queue.release(old);
-    }
+    let buffer = unsafe { take_buffer(queue, z) };
+    queue.put_aside(ticket, buffer);
     unsafe { token::store_ticket(z, ticket) };
     register(queue, z);
+}
+
+/// The limbs that `z` owns. If it is pending, its value is given up.
+unsafe fn take_buffer(queue: &mut Queue, z: *mut Mpz) -> Buffer {
+    let Some((ticket, &Pending { buffer, .. })) = (unsafe { find(queue, z) }) else {
+        return unsafe { token::buffer(z) };
+    };
+    queue.release(ticket);
+    buffer
 }
 
 fn register(queue: &mut Queue, z: *mut Mpz) {
@@ -87,9 +96,8 @@ pub unsafe fn discard(z: *mut Mpz) {
 /// As [`discard`], for a value whose memory may be gone by the next flush.
 pub unsafe fn forget(z: *mut Mpz) {
     let mut queue = queue::lock();
-    if let Some((ticket, pending)) = unsafe { find(&queue, z) } {
-        unsafe { token::store_value(z, pending.buffer, 0) };
-        queue.release(ticket);
+    if unsafe { token::ticket(z) }.is_some() {
+        unsafe { token::store_value(z, take_buffer(&mut queue, z), 0) };
     }
     withdraw(&mut queue, z);
 }
@@ -123,7 +131,21 @@ pub fn deliver_through(mut queue: Guard) -> (Guard, WindowNumber) {
         // SAFETY: the program keeps a registered destination in place until it is cleared.
         queue = unsafe { advance(queue, ptr::with_exposed_provenance_mut(address), still_home) };
     }
-    (queue::wait_before(queue, end), end)
+    (write_answers(queue::wait_before(queue, end), end), end)
+}
+
+/// Writes the `int`s of the windows before `end`, which have finished.
+fn write_answers(mut queue: Guard, end: WindowNumber) -> Guard {
+    while let Some(&(address, ticket)) = queue.answers.front()
+        && let Some(pending) = queue.get(ticket).filter(|pending| pending.made_in < end)
+    {
+        let answer = number(pending);
+        // SAFETY: the program keeps the `int` in place until a flush.
+        unsafe { *ptr::with_exposed_provenance_mut(address) = answer.size() * answer.low_limb() as c_int };
+        queue.answers.pop_front();
+        queue.release(ticket);
+    }
+    queue
 }
 
 /// Whether any value can be pending.

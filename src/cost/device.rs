@@ -14,6 +14,7 @@ pub fn device_nanoseconds(shape: &Shape, multiprocessors: u32) -> f64 {
         Op::Mul => words * words,
         Op::Mod => 4.0 * words * words,
         Op::Powm => 2.4 * words * words * (shape.operand_bits[1] + 16) as f64,
+        _ => 4.0 * words * words,
     };
     let throughput = MULTIPROCESSOR_RATE * f64::from(multiprocessors);
     (work / NUMBER_RATE).max(work * shape.count as f64 / throughput)

@@ -7,12 +7,31 @@ use crate::op::{Op, Widths};
 const CALL: f64 = 10.0;
 
 pub fn host_nanoseconds(op: Op, operand_bits: Widths) -> f64 {
+    use Op::*;
     let [a, b, c] = operand_bits.map(|bits| bits.div_ceil(64) as f64);
     CALL + match op {
-        Op::Set | Op::Add | Op::Sub => 0.4 * a.max(b),
-        Op::Mul => product(a, b),
-        Op::Mod => division(a, b),
-        Op::Powm => division(a, c) + (operand_bits[1] + 2) as f64 * exponent_bit(c),
+        Cmp => 0.0,
+        Set | Neg | Abs | Com | Add | Sub | And | Ior | Xor => 0.4 * a.max(b),
+        Select => 0.4 * b.max(c),
+        Mul2exp | FdivR2exp | CdivR2exp => 0.4 * (a + b),
+        TdivQ2exp | TdivR2exp | FdivQ2exp | CdivQ2exp => 0.4 * a,
+        Mul => product(a, b),
+        AddMul | SubMul => 0.4 * a + product(b, c),
+        MulMod => product(a, b) + division(a + b, c),
+        PowUi => {
+            let half = op.result_bits(operand_bits)[0] as f64 / 128.0;
+            product(half, half)
+        }
+        Mod | DivExact | TdivQ | TdivR | TdivQR | FdivQ | FdivR | FdivQR | CdivQ | CdivR | CdivQR => {
+            division(a, b)
+        }
+        Sqrt | SqrtRem => 100.0 + 3.0 * a + product(a / 2.0, a / 2.0),
+        Gcd | Jacobi => gcd(a, b),
+        Lcm => gcd(a, b) + product(a, b),
+        GcdExt | Invert => 1.2 * gcd(a, b),
+        Powm => division(a, c) + (operand_bits[1] + 2) as f64 * exponent_bit(c),
+        // Trial division leaves about one odd number in six for a first strong test.
+        ProbabPrime => 1e3 + 0.2 * operand_bits[0] as f64 * exponent_bit(a),
     }
 }
 
@@ -24,6 +43,11 @@ fn product(a: f64, b: f64) -> f64 {
 fn division(dividend: f64, divisor: f64) -> f64 {
     let quotient = (dividend - divisor + 1.0).max(0.0);
     0.4 * dividend + 4.0 * quotient + 2.0 * product(quotient, divisor)
+}
+
+fn gcd(a: f64, b: f64) -> f64 {
+    let shorter = a.min(b);
+    division(a.max(b), shorter) + 270.0 * shorter + 5.0 * product(shorter, shorter)
 }
 
 /// A squaring and its share of the multiplications. The reduction is quadratic up to 64 limbs.

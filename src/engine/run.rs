@@ -10,7 +10,7 @@ use super::window::{Cause, Failure, Outcome, Source, Window};
 use super::{Engine, verify};
 use crate::cost;
 use crate::cuda::{Device, Fetch};
-use crate::plan::{self, Call, Group, Levels, Program, ValueId};
+use crate::plan::{self, Call, Facts, Group, Levels, Program, ValueId};
 use crate::report::{self, Route};
 use crate::settings::SETTINGS;
 
@@ -46,7 +46,7 @@ pub fn run(engine: &'static Engine, window: &Window, wanted: &[ValueId], link: &
     let imports: Vec<_> =
         ids.filter(|(_, source)| matches!(source, Source::Import)).map(|(id, _)| id).collect();
     let late = run.import(&imports, false);
-    let levels = Levels::new(&window.calls, window.sources.len(), late.iter().copied());
+    let levels = Levels::new(window.calls.clone(), window.sources.len(), late.iter().copied());
     levels.early().for_each(|level| run.level(level));
     if !late.is_empty() {
         run.run_staged();
@@ -184,7 +184,7 @@ impl<L: Link> Run<'_, L> {
         verify::check_sample(&self.engine.host, calls, &mut self.values, &self.window.sites);
         calls.iter().for_each(|call| self.values.retire(call));
         count(calls, Route::Device);
-        self.link.progress(calls.len());
+        self.link.progress(covered(calls));
     }
 
     fn run_on_host(&mut self, calls: &[Call]) {
@@ -203,7 +203,7 @@ impl<L: Link> Run<'_, L> {
                 None => sound.push(*call),
             }
         }
-        let done = |slice: &[Call]| self.link.progress(slice.len());
+        let done = |slice: &[Call]| self.link.progress(covered(slice));
         let results = self.engine.host.run(&sound, self.work(&sound), |call| self.values.task(call), done);
         let mut results = results.into_iter();
         for call in &sound {
@@ -243,5 +243,9 @@ impl<L: Link> Run<'_, L> {
 }
 
 fn count(calls: &[Call], route: Route) {
-    calls.chunk_by(|a, b| a.op == b.op).for_each(|run| report::count_calls(run[0].op, route, run.len()));
+    calls.chunk_by(|a, b| a.op == b.op).for_each(|run| report::count_calls(run[0].op, route, covered(run)));
+}
+
+fn covered(calls: &[Call]) -> usize {
+    calls.iter().map(|call| usize::from(call.covers)).sum()
 }

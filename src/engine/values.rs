@@ -31,15 +31,6 @@ impl<'w> Values<'w> {
         Values { window, states: vec![State::Elsewhere; readers.len()], readers }
     }
 
-    /// The number, if the host has it.
-    pub fn number(&self, value: ValueId) -> Option<IntRef<'_>> {
-        match &self.states[value.index()] {
-            State::Elsewhere => self.window.input(value),
-            State::Made(Ok(number)) => Some(number.view()),
-            State::Made(Err(_)) | State::OnDevice { .. } => None,
-        }
-    }
-
     /// The failure that `call` inherits from an operand.
     pub fn inherited_failure(&self, call: &Call) -> Option<Arc<Failure>> {
         call.operands().iter().find_map(|value| match &self.states[value.index()] {
@@ -96,6 +87,14 @@ impl Facts for Values<'_> {
 
     fn is_on_host(&self, value: ValueId) -> bool {
         !matches!(self.states[value.index()], State::OnDevice { .. })
+    }
+
+    fn number(&self, value: ValueId) -> Option<IntRef<'_>> {
+        match &self.states[value.index()] {
+            State::Elsewhere => self.window.input(value),
+            State::Made(Ok(number)) => Some(number.view()),
+            State::Made(Err(_)) | State::OnDevice { .. } => None,
+        }
     }
 
     fn readers(&self, value: ValueId) -> u32 {

@@ -7,7 +7,7 @@ use super::window::Site;
 use crate::cost;
 use crate::host::Host;
 use crate::number::Int;
-use crate::plan::Call;
+use crate::plan::{Call, Facts};
 use crate::report::{self, warn};
 use crate::settings::SETTINGS;
 

@@ -13,6 +13,8 @@ pub struct Window {
     pub calls: Vec<Call>,
     /// By [`Call::number`].
     pub sites: Vec<Site>,
+    /// How many of the program's calls these are.
+    pub covers: usize,
     /// By [`ValueId`].
     pub sources: Vec<Source>,
     limbs: Vec<Limb>,
@@ -73,13 +75,15 @@ impl Window {
         self.add_value(Source::Import)
     }
 
-    pub fn add_call(&mut self, op: Op, operands: &[ValueId], site: Site) -> Call {
+    pub fn add_call(&mut self, op: Op, operands: &[ValueId], site: Site, covers: u8) -> Call {
         let call = Call {
             op,
             operands: std::array::from_fn(|i| operands.get(i).copied().unwrap_or_default()),
             first_result: ValueId(self.sources.len() as u32),
             number: self.calls.len() as u32,
+            covers,
         };
+        self.covers += usize::from(covers);
         self.sources.extend(call.results().map(|_| Source::Result));
         self.calls.push(call);
         self.sites.push(site);
@@ -97,6 +101,7 @@ impl Window {
     pub fn clear(&mut self, bytes: usize) {
         self.calls.clear();
         self.sites.clear();
+        self.covers = 0;
         self.sources.clear();
         self.limbs.clear();
         self.limbs.shrink_to(bytes / size_of::<Limb>());

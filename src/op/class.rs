@@ -13,6 +13,7 @@ impl Op {
             Op::Mul => operand_bits[0].max(operand_bits[1]),
             Op::Mod => operand_bits[0].div_ceil(2).max(operand_bits[1]),
             Op::Powm => operand_bits[0].div_ceil(2).max(operand_bits[2]),
+            _ => return None,
         };
         CLASSES.into_iter().find(|&class| needed <= u64::from(class))
     }

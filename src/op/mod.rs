@@ -1,18 +1,22 @@
 //! The catalogue of operations: what each takes and gives, how large its results can be, and how
-//! it can fail. A `_ui` form is the same operation on a one-limb operand.
+//! it can fail. A `_ui` form is the same operation on a one-limb operand, and an `int` that GMP
+//! returns is a last result.
 
 mod class;
+
+use crate::number::IntRef;
 
 /// The most operands, and the most results, of any operation.
 pub const MAX_ARITY: usize = 3;
 
-/// Sizes in bits of a call's operands or results; places that the operation lacks hold 0.
+/// Sizes in bits of a call's operands or results. A count stands as its value, and places that the
+/// operation lacks hold 0.
 pub type Widths = [u64; MAX_ARITY];
 
-/// Defines [`Op`] from rows of `Variant "name" (operands) -> [bound on each result]`. In a bound,
-/// an operand's name stands for its size in bits.
+/// Defines [`Op`] from rows of `Variant "name" Weight (operands) -> [bound on each result]`. In a bound,
+/// an operand's name stands for its entry in [`Widths`].
 macro_rules! catalogue {
-    ($($op:ident $name:literal ($($operand:pat),+) -> [$($bound:expr),+];)+) => {
+    ($($op:ident $name:literal $weight:ident ($($operand:pat),+) -> [$($bound:expr),+];)+) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Op {
             $($op),+
@@ -24,6 +28,12 @@ macro_rules! catalogue {
             pub fn name(self) -> &'static str {
                 match self {
                     $(Op::$op => $name),+
+                }
+            }
+
+            pub fn weight(self) -> Weight {
+                match self {
+                    $(Op::$op => Weight::$weight),+
                 }
             }
 
@@ -42,7 +52,7 @@ macro_rules! catalogue {
             /// Upper bounds on the results' sizes, given upper bounds on the operands'.
             pub fn result_bits(self, operand_bits: Widths) -> Widths {
                 match (self, operand_bits) {
-                    $((Op::$op, [$($operand),+, ..]) => padded([$($bound),+])),+
+                    $((Op::$op, [$($operand),+, ..]) => widths([$(MAX_BITS.min($bound)),+])),+
                 }
             }
         }
@@ -50,19 +60,89 @@ macro_rules! catalogue {
 }
 
 catalogue! {
-    Set "set" (a) -> [a];
-    Add "add" (a, b) -> [a.max(b) + 1];
-    Sub "sub" (a, b) -> [a.max(b) + 1];
-    Mul "mul" (a, b) -> [a + b];
-    Mod "mod" (_, modulus) -> [modulus];
-    Powm "powm" (_, _, modulus) -> [modulus];
+    Set "set" Light (a) -> [a];
+    Neg "neg" Light (a) -> [a];
+    Abs "abs" Light (a) -> [a];
+    Add "add" Light (a, b) -> [a.max(b) + 1];
+    Sub "sub" Light (a, b) -> [a.max(b) + 1];
+    Cmp "cmp" Light (_, _) -> [1];
+    Select "select" Light (_, a, b) -> [a.max(b)];
+
+    // A negative power of two takes one more bit than the numbers that it comes from.
+    Com "com" Light (a) -> [a + 1];
+    And "and" Light (a, b) -> [a.max(b) + 1];
+    Ior "ior" Light (a, b) -> [a.max(b)];
+    Xor "xor" Light (a, b) -> [a.max(b) + 1];
+
+    Mul2exp "mul_2exp" Light (a, count) -> [a + count];
+    TdivQ2exp "tdiv_q_2exp" Light (a, count) -> [a.saturating_sub(count)];
+    TdivR2exp "tdiv_r_2exp" Light (a, count) -> [a.min(count)];
+    FdivQ2exp "fdiv_q_2exp" Light (a, count) -> [a.saturating_sub(count) + 1];
+    FdivR2exp "fdiv_r_2exp" Light (_, count) -> [count];
+    CdivQ2exp "cdiv_q_2exp" Light (a, count) -> [a.saturating_sub(count) + 1];
+    CdivR2exp "cdiv_r_2exp" Light (_, count) -> [count];
+
+    Mul "mul" Medium (a, b) -> [a + b];
+    AddMul "addmul" Medium (sum, a, b) -> [sum.max(a + b) + 1];
+    SubMul "submul" Medium (sum, a, b) -> [sum.max(a + b) + 1];
+    MulMod "mulmod" Medium (_, _, modulus) -> [modulus];
+    PowUi "pow_ui" Medium (base, count) -> [if base > 1 { base.saturating_mul(count).max(1) } else { 1 }];
+
+    // A divisor may be far below its bound, so only the dividend bounds a quotient.
+    Mod "mod" Medium (_, d) -> [d];
+    DivExact "divexact" Medium (n, _) -> [n];
+    TdivQ "tdiv_q" Medium (n, _) -> [n];
+    TdivR "tdiv_r" Medium (n, d) -> [n.min(d)];
+    TdivQR "tdiv_qr" Medium (n, d) -> [n, n.min(d)];
+    FdivQ "fdiv_q" Medium (n, _) -> [n];
+    FdivR "fdiv_r" Medium (_, d) -> [d];
+    FdivQR "fdiv_qr" Medium (n, d) -> [n, d];
+    CdivQ "cdiv_q" Medium (n, _) -> [n];
+    CdivR "cdiv_r" Medium (_, d) -> [d];
+    CdivQR "cdiv_qr" Medium (n, d) -> [n, d];
+    Sqrt "sqrt" Medium (a) -> [a.div_ceil(2)];
+    SqrtRem "sqrtrem" Medium (a) -> [a.div_ceil(2), a.div_ceil(2) + 1];
+
+    Gcd "gcd" Heavy (a, b) -> [a.max(b)];
+    GcdExt "gcdext" Heavy (a, b) -> [a.max(b), b.max(1), a.max(1)];
+    Lcm "lcm" Heavy (a, b) -> [a + b];
+    // The inverse and 1, or 0 and 0.
+    Invert "invert" Heavy (_, modulus) -> [modulus, 1];
+    Jacobi "jacobi" Heavy (_, _) -> [1];
+    Powm "powm" Heavy (_, _, modulus) -> [modulus];
+    ProbabPrime "probab_prime_p" Heavy (_, _) -> [2];
+}
+
+impl Op {
+    /// Whether an operand says how far to shift, or how often to repeat. It is never pending.
+    pub fn is_count(self, position: usize) -> bool {
+        use Op::*;
+        let is_shift =
+            matches!(self, Mul2exp | TdivQ2exp | TdivR2exp | FdivQ2exp | FdivR2exp | CdivQ2exp | CdivR2exp);
+        position == 1 && (is_shift || matches!(self, PowUi | ProbabPrime))
+    }
+
+    /// An operand's entry in [`Widths`].
+    pub fn measure(self, position: usize, operand: IntRef<'_>) -> u64 {
+        if self.is_count(position) { operand.low_limb().min(MAX_BITS) } else { operand.bits() }
+    }
+}
+
+/// How an operation's time grows with its operands: linearly, like a product, or faster.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Weight {
+    Light,
+    Medium,
+    Heavy,
 }
 
 /// No `mpz_t` is wider, so bounds stop here and their sums cannot overflow.
 const MAX_BITS: u64 = 64 << 31;
 
-fn padded<const N: usize>(bounds: [u64; N]) -> Widths {
-    std::array::from_fn(|i| bounds.get(i).map_or(0, |&bits| bits.min(MAX_BITS)))
+/// Pads a list of up to [`MAX_ARITY`] entries.
+pub fn widths(entries: impl IntoIterator<Item = u64>) -> Widths {
+    let mut entries = entries.into_iter();
+    std::array::from_fn(|_| entries.next().unwrap_or(0))
 }
 
 /// Why a call has no result. GMP raises SIGFPE for each of these.
@@ -72,6 +152,8 @@ pub enum Fault {
     DivisionByZero,
     #[error("the exponent is negative and the base has no inverse")]
     NoInverse,
+    #[error("square root of a negative number")]
+    NegativeRoot,
 }
 
 #[cfg(test)]

@@ -1,27 +1,40 @@
 //! Orders a graph in levels, each of which depends only on those before it.
 
 use super::{Call, ValueId};
+use crate::op::Weight;
 
-/// Calls that need a value which has not arrived yet come after all others, so that a window gets
-/// on with its own work while an earlier one is still running.
 pub struct Levels {
-    /// Sorted by depth; depths from `LATE` up descend from a late value.
+    /// Sorted by depth.
     calls: Vec<Call>,
-    depths: Vec<u32>,
+    depths: Vec<Depth>,
 }
 
-const LATE: u32 = 1 << 31;
+/// A count of calls on the longest path, for each weight from the heaviest down; a call starts the
+/// lighter counts again. So `add_ui` on a running value, feeding a `powm` at each step, leaves all
+/// the `powm` in one level.
+///
+/// Above the counts is a mark for descending from a value that has not arrived yet. Those calls come
+/// last, so that a window gets on with its own work while an earlier one is still running.
+type Depth = u64;
+
+const COUNT_BITS: u32 = 21;
+const LATE: Depth = 1 << (3 * COUNT_BITS);
+
+fn deeper(depth: Depth, weight: Weight) -> Depth {
+    let shift = COUNT_BITS * weight as u32;
+    ((depth >> shift) + 1) << shift
+}
 
 impl Levels {
     /// `calls` must be in an order in which they could run.
-    pub fn new(calls: &[Call], values: usize, late: impl Iterator<Item = ValueId>) -> Self {
+    pub fn new(mut calls: Vec<Call>, values: usize, late: impl Iterator<Item = ValueId>) -> Self {
+        assert!(calls.len() < 1 << COUNT_BITS);
         let mut depths = vec![0; values];
         late.for_each(|value| depths[value.index()] = LATE);
-        for call in calls {
-            let depth = call.operands().iter().map(|value| depths[value.index()]).max().unwrap_or(0) + 1;
-            call.results().for_each(|value| depths[value.index()] = depth);
+        for call in &calls {
+            let deepest = call.operands().iter().map(|value| depths[value.index()]).max().unwrap_or(0);
+            call.results().for_each(|value| depths[value.index()] = deeper(deepest, call.op.weight()));
         }
-        let mut calls = calls.to_vec();
         calls.sort_by_key(|call| depths[call.first_result.index()]);
         Levels { calls, depths }
     }
@@ -38,7 +51,7 @@ impl Levels {
         self.calls.partition_point(|call| self.depth(call) < LATE)
     }
 
-    fn depth(&self, call: &Call) -> u32 {
+    fn depth(&self, call: &Call) -> Depth {
         self.depths[call.first_result.index()]
     }
 
@@ -63,8 +76,23 @@ mod tests {
             let cube = graph.call(Op::Mul, &[square, x]);
             total = graph.call(Op::Add, &[total, cube]);
         }
-        let levels = Levels::new(&graph.calls, graph.values(), [late].into_iter());
+        let levels = Levels::new(graph.calls.clone(), graph.values(), [late].into_iter());
         assert_eq!(levels.early().map(numbers).collect::<Vec<_>>(), [[0, 3], [1, 4]]);
         assert_eq!(levels.late().map(numbers).collect::<Vec<_>>(), [[2], [5]]);
+    }
+
+    #[test]
+    fn heavy_calls_that_hang_off_a_light_chain_share_a_level() {
+        let mut graph = Sketch::default();
+        let mut x = graph.input(64);
+        for _ in 0..3 {
+            x = graph.call(Op::Add, &[x, x]);
+            graph.call(Op::Powm, &[x, x, x]);
+        }
+        let levels = Levels::new(graph.calls.clone(), graph.values(), std::iter::empty());
+        assert_eq!(
+            levels.early().map(numbers).collect::<Vec<_>>(),
+            [vec![0], vec![2], vec![4], vec![1, 3, 5]]
+        );
     }
 }

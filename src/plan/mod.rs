@@ -9,6 +9,7 @@ pub use group::{Group, Shape, group, halve};
 pub use levels::Levels;
 pub use program::{CHUNK_LIMBS, Launch, Place, Program};
 
+use crate::number::IntRef;
 use crate::op::{MAX_ARITY, Op, Widths};
 
 /// Names one value in a graph. Each is made once and never changed.
@@ -29,6 +30,8 @@ pub struct Call {
     pub first_result: ValueId,
     /// Which of the window's calls it is, in the program's order.
     pub number: u32,
+    /// How many of the program's calls it accounts for: more after a fusion, none if it is a part.
+    pub covers: u8,
 }
 
 impl Call {
@@ -41,7 +44,11 @@ impl Call {
     }
 
     pub fn operand_bits(&self, facts: &impl Facts) -> Widths {
-        std::array::from_fn(|i| self.operands().get(i).map_or(0, |&value| facts.bits(value)))
+        let measure = |(position, &value)| match facts.number(value) {
+            Some(number) => self.op.measure(position, number),
+            None => facts.bits(value),
+        };
+        crate::op::widths(self.operands().iter().enumerate().map(measure))
     }
 }
 
@@ -50,6 +57,8 @@ pub trait Facts {
     /// The exact size of a value on the host; an upper bound for one that the device will make.
     fn bits(&self, value: ValueId) -> u64;
     fn is_on_host(&self, value: ValueId) -> bool;
+    /// The number, if the host has it.
+    fn number(&self, value: ValueId) -> Option<IntRef<'_>>;
     /// The reads still to come. Being wanted by the program counts as one.
     fn readers(&self, value: ValueId) -> u32;
 }
@@ -64,7 +73,7 @@ pub mod sketch {
     pub struct Sketch {
         pub calls: Vec<Call>,
         bits: Vec<u64>,
-        on_host: Vec<bool>,
+        inputs: Vec<Option<Vec<u64>>>,
         readers: Vec<u32>,
     }
 
@@ -75,7 +84,8 @@ pub mod sketch {
 
         fn value(&mut self, bits: u64, on_host: bool) -> ValueId {
             self.bits.push(bits);
-            self.on_host.push(on_host);
+            let limbs = (0..bits.div_ceil(64)).map(|i| u64::MAX >> (64 * (i + 1)).saturating_sub(bits));
+            self.inputs.push(on_host.then(|| limbs.collect()));
             self.readers.push(0);
             ValueId(self.values() as u32 - 1)
         }
@@ -95,6 +105,7 @@ pub mod sketch {
                 operands: std::array::from_fn(|i| operands.get(i).copied().unwrap_or_default()),
                 first_result: ValueId(self.values() as u32),
                 number: self.calls.len() as u32,
+                covers: 1,
             };
             for bits in &op.result_bits(call.operand_bits(self))[..op.results()] {
                 self.value(*bits, false);
@@ -110,7 +121,11 @@ pub mod sketch {
         }
 
         fn is_on_host(&self, value: ValueId) -> bool {
-            self.on_host[value.index()]
+            self.inputs[value.index()].is_some()
+        }
+
+        fn number(&self, value: ValueId) -> Option<IntRef<'_>> {
+            self.inputs[value.index()].as_deref().map(|limbs| IntRef { negative: false, limbs })
         }
 
         fn readers(&self, value: ValueId) -> u32 {

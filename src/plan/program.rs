@@ -124,7 +124,7 @@ mod tests {
             residue = graph.call(Op::Mod, &[square, modulus]);
         }
         graph.want(residue);
-        let levels = Levels::new(&graph.calls, graph.values(), std::iter::empty());
+        let levels = Levels::new(graph.calls.clone(), graph.values(), std::iter::empty());
         let groups: Vec<_> = levels.early().flat_map(|level| group(level, &graph).0).collect();
         Program::new(&groups, &graph)
     }

@@ -44,9 +44,16 @@ impl Draft {
     }
 
     /// Returns the id of the call's first result.
-    pub fn call(&mut self, op: Op, operands: &[ValueId], result_bits: Widths, site: Site) -> ValueId {
+    pub fn call(
+        &mut self,
+        op: Op,
+        operands: &[ValueId],
+        result_bits: Widths,
+        site: Site,
+        covers: u8,
+    ) -> ValueId {
         self.bits += result_bits.iter().sum::<u64>();
-        self.window.add_call(op, operands, site).first_result
+        self.window.add_call(op, operands, site, covers).first_result
     }
 
     pub fn is_empty(&self) -> bool {

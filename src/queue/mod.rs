@@ -30,7 +30,7 @@ slotmap::new_key_type! {
 pub type WindowNumber = u64;
 
 /// The limbs that a destination had, put aside while it is pending.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Buffer {
     pub address: usize,
     pub capacity: i32,
@@ -59,6 +59,8 @@ pub struct Pending {
 pub struct Queue {
     values: SlotMap<Ticket, Pending>,
     pub homes: Homes,
+    /// The addresses of the `int`s that flushes are to write, in call order.
+    pub answers: VecDeque<(usize, Ticket)>,
     failures: Failures,
     /// The window that takes new calls, and its number.
     draft: Draft,
@@ -114,41 +116,48 @@ pub fn wait_before(queue: Guard, end: WindowNumber) -> Guard {
 }
 
 impl Queue {
-    /// Adds a call, and returns a ticket for each of its results, whose limbs are in `buffers`.
+    /// Adds a call that stands for `covers` of the program's, and returns a ticket for each result.
     pub fn push<const RESULTS: usize>(
         &mut self,
         op: Op,
         operands: &[Operand<'_>],
-        buffers: [Buffer; RESULTS],
         site: Site,
+        covers: u8,
     ) -> [Ticket; RESULTS] {
         let (mut ids, mut widths) = ([ValueId::default(); MAX_ARITY], Widths::default());
         for (position, operand) in operands.iter().enumerate() {
             (ids[position], widths[position]) = match *operand {
-                Operand::Ready(number) => (self.draft.input(number), number.bits()),
+                Operand::Ready(number) => (self.draft.input(number), op.measure(position, number)),
                 Operand::Pending(ticket) => self.refer_to(ticket),
             };
         }
         let bounds = op.result_bits(widths);
-        let first = self.draft.call(op, &ids, bounds, site);
-        let tickets = std::array::from_fn(|i| {
+        let first = self.draft.call(op, &ids, bounds, site, covers);
+        std::array::from_fn(|i| {
             let value = ValueId(first.0 + i as u32);
             let ticket = self.values.insert(Pending {
                 outcome: None,
                 made_in: self.draft_number,
-                buffer: buffers[i],
+                buffer: Buffer::default(),
                 known_as: (self.draft_number, value),
                 bits: bounds[i],
                 holders: 1,
             });
             self.draft.exports.push((value, ticket));
             ticket
-        });
+        })
+    }
+
+    /// Follows each call of the program's, once its tickets have their holders.
+    pub fn start_if_full(&mut self) {
         if self.draft.is_full() {
             self.seal();
             self.call_workers();
         }
-        tickets
+    }
+
+    pub fn put_aside(&mut self, ticket: Ticket, buffer: Buffer) {
+        self.values[ticket].buffer = buffer;
     }
 
     pub fn get(&self, ticket: Ticket) -> Option<&Pending> {
@@ -180,7 +189,7 @@ impl Queue {
     }
 
     pub fn unfinished_calls(&self) -> usize {
-        self.draft.window.calls.len() + self.jobs.iter().map(|job| job.calls_left()).sum::<usize>()
+        self.draft.window.covers + self.jobs.iter().map(|job| job.calls_left()).sum::<usize>()
     }
 
     /// Records the failure of a call that ran at once.

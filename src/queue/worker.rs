@@ -34,7 +34,7 @@ impl Job {
 
     /// At least 1, since nothing can be read before it is published.
     pub fn calls_left(&self) -> usize {
-        self.draft.window.calls.len().saturating_sub(self.finished_calls.load(Relaxed)).max(1)
+        self.draft.window.covers.saturating_sub(self.finished_calls.load(Relaxed)).max(1)
     }
 }
 
