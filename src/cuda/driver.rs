@@ -87,9 +87,12 @@ impl Context {
     }
 }
 
-/// A kernel's entry. Its module stays loaded for the life of the process.
+/// A kernel's entry `run`, and its module, which stays loaded for the life of the process.
 #[derive(Clone, Copy)]
-pub struct Function(Handle<sys::CUfunction>);
+pub struct Function {
+    run: Handle<sys::CUfunction>,
+    module: Handle<sys::CUmodule>,
+}
 
 impl Function {
     pub fn load(image: &[u8], card: &Card) -> Result<Self, Error> {
@@ -106,7 +109,7 @@ impl Function {
                 DYNAMIC,
                 card.shared_bytes_per_block as i32 - taken,
             )?;
-            Ok(Function(Handle(function)))
+            Ok(Function { run: Handle(function), module: Handle(module) })
         };
         load().to("load a kernel")
     }
@@ -141,11 +144,19 @@ impl Stream {
         variant: &Variant,
         mut batch: Batch,
     ) -> Result<(), Error> {
-        let (grid, block) = ((variant.blocks, 1, 1), (variant.threads, 1, 1));
-        batch.option = variant.option;
-        let arguments = &mut [ptr::from_mut(&mut batch).cast()];
-        unsafe { result::launch_kernel(function.0.0, grid, block, variant.shared_bytes, self.0.0, arguments) }
-            .to("launch a kernel")
+        let calls = batch.count;
+        let mut launch = |entry, blocks, shared_bytes, count| {
+            (batch.count, batch.option) = (count, variant.option);
+            let (grid, block) = ((blocks, 1, 1), (variant.threads, 1, 1));
+            let arguments = &mut [ptr::from_mut(&mut batch).cast()];
+            unsafe { result::launch_kernel(entry, grid, block, shared_bytes, self.0.0, arguments) }
+                .to("launch a kernel")
+        };
+        for stage in &variant.stages {
+            let entry = unsafe { result::module::get_function(function.module.0, stage.entry.into()) };
+            launch(entry.to("load a kernel")?, stage.blocks, 0, stage.count)?;
+        }
+        launch(function.run.0, variant.blocks, variant.shared_bytes, calls)
     }
 
     pub fn record(&self, event: &Event) -> Result<(), Error> {

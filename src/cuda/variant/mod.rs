@@ -3,6 +3,8 @@
 mod arithmetic;
 mod powm;
 
+use std::ffi::CStr;
+
 use crate::op::Op;
 use crate::plan::Shape;
 
@@ -29,6 +31,17 @@ pub struct Variant {
     pub scratch_bytes: usize,
     /// Reaches the kernel in its batch.
     pub option: u32,
+    /// Launched in order before the entry `run`.
+    pub stages: Vec<Stage>,
+}
+
+/// Another entry of a kernel's file, which leaves something in the scratch for the entries after it.
+/// It gets the same batch but for the count, and no dynamic shared memory.
+#[derive(Clone, Debug)]
+pub struct Stage {
+    pub entry: &'static CStr,
+    pub blocks: u32,
+    pub count: u32,
 }
 
 /// Words per lane, and lanes per number.
@@ -69,8 +82,16 @@ impl Kernel {
 }
 
 impl Variant {
-    /// A launch that needs neither shared memory, scratch nor an option.
+    /// A launch that needs no shared memory, scratch, option or stages.
     fn new(kernel: Kernel, blocks: u32) -> Self {
-        Variant { kernel, blocks, threads: THREADS, shared_bytes: 0, scratch_bytes: 0, option: 0 }
+        Variant {
+            kernel,
+            blocks,
+            threads: THREADS,
+            shared_bytes: 0,
+            scratch_bytes: 0,
+            option: 0,
+            stages: Vec::new(),
+        }
     }
 }
