@@ -272,9 +272,9 @@ int main(int argc, char **argv) {
     start = now();
     check_sample(sample, sample_size, &key);
     double plain_rate = sample_size / (now() - start);
-    printf("gmpgpu:    %.0f numbers/s end to end (%.2f s), %.1f times plain GMP\n", rate, seconds,
+    printf("gmpgpu:    %.1f numbers/s end to end (%.2f s), %.1f times plain GMP\n", rate, seconds,
            rate / plain_rate);
-    printf("plain GMP: %.0f numbers/s on one core; same ciphertexts on a sample of %zu\n", plain_rate,
+    printf("plain GMP: %.1f numbers/s on one core; same ciphertexts on a sample of %zu\n", plain_rate,
            sample_size);
 
     decrypt(total, sum, &key);
