@@ -5,6 +5,7 @@ use std::ffi::c_void;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
 use super::operand::{self, Operand};
+use super::token;
 use super::x86_64::{Arguments, slow_path};
 use crate::gmp::{self, Symbol};
 
@@ -33,7 +34,7 @@ impl Row {
 /// Settles a call's operands and returns the function that is to take the call.
 pub unsafe extern "C-unwind" fn prepare(row: &Row, arguments: &Arguments) -> *mut c_void {
     // GMP may call its own functions through our exports, also on our threads, where nothing is pending.
-    if !gmp::on_our_thread() {
+    if token::ANY_ISSUED.load(Ordering::Relaxed) && !gmp::on_our_thread() {
         unsafe { operand::settle(row.operands, *arguments) };
     }
     let target = match &row.replacement {

@@ -57,8 +57,8 @@ pub enum Check {
     TagsUnlessNull(usize),
     /// The tags, and whether a flush may still visit the address.
     TagsAndHomes(usize),
-    /// Only `settle` can tell.
-    Everything,
+    /// A list of any length, which only `settle` can search.
+    List,
 }
 
 impl Operand {
@@ -73,9 +73,7 @@ impl Operand {
             Self::Other
             | Self::Init(Kind::Z | Kind::Q | Kind::F)
             | Self::Swap(Kind::Z | Kind::Q | Kind::F) => Check::Nothing,
-            Self::ClearList(_) | Self::Printf | Self::Scanf | Self::Vprintf | Self::Vscanf => {
-                Check::Everything
-            }
+            Self::ClearList(_) | Self::Printf | Self::Scanf | Self::Vprintf | Self::Vscanf => Check::List,
         }
     }
 }
@@ -135,9 +133,6 @@ unsafe fn forget(kind: Kind, number: *mut ()) {
 
 /// Destinations are read too: a conversion that fails or is not reached leaves its own unchanged.
 unsafe fn read_converted(walk: format::Walk, format: *mut (), mut rest: Arguments) {
-    if !pending::format_walk_needed() {
-        return;
-    }
     unsafe {
         walk(CStr::from_ptr(format.cast()).to_bytes(), &mut |argument| match argument {
             Argument::Number(kind) => read(kind, rest.pointer()),

@@ -148,11 +148,6 @@ fn write_answers(mut queue: Guard, end: WindowNumber) -> Guard {
     queue
 }
 
-/// Whether any value can be pending.
-pub fn format_walk_needed() -> bool {
-    process::is_attached()
-}
-
 /// Takes one step towards a ready `z`: waits for its window, or delivers it. Others may change
 /// anything while the lock is let go; `still_there` then says whether `z` may still be touched.
 unsafe fn advance(mut queue: Guard, z: *mut Mpz, still_there: impl FnOnce(&mut Queue) -> bool) -> Guard {

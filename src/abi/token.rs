@@ -5,7 +5,7 @@
 //! thread that sees no tag without the lock sees a whole value.
 
 use std::ptr;
-use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 
 use slotmap::{Key, KeyData};
 
@@ -15,6 +15,9 @@ use crate::queue::{Buffer, Ticket};
 /// The top 16 bits of `_mp_d` and of `_mp_alloc`. The rest of the two hold the ticket.
 pub const TAG: u16 = 0xA59C;
 const LOW_BITS: u64 = (1 << 48) - 1;
+
+/// False in a program that has never had a pending value, whose arguments then need no search.
+pub static ANY_ISSUED: AtomicBool = AtomicBool::new(false);
 
 unsafe fn limbs<'a>(z: *const Mpz) -> &'a AtomicPtr<Limb> {
     unsafe { AtomicPtr::from_ptr((&raw const (*z).limbs).cast_mut()) }
@@ -34,6 +37,9 @@ pub unsafe fn ticket(z: *const Mpz) -> Option<Ticket> {
 }
 
 pub unsafe fn store_ticket(z: *mut Mpz, ticket: Ticket) {
+    if !ANY_ISSUED.load(Ordering::Relaxed) {
+        ANY_ISSUED.store(true, Ordering::Relaxed);
+    }
     let bits = ticket.data().as_ffi();
     let alloc = (u32::from(TAG) << 16 | (bits >> 48) as u32) as i32;
     let limbs = ptr::without_provenance_mut((u64::from(TAG) << 48 | bits & LOW_BITS) as usize);

@@ -62,13 +62,13 @@ pub struct Masks {
     pub second_tag: u32,
     pub nullable: u32,
     pub homes: u32,
-    pub always_slow: u32,
+    pub lists: u32,
 }
 
 impl Masks {
     pub const fn of(operands: &[Operand]) -> Self {
         assert!(operands.len() <= 7, "a stub reaches six registers and one stack slot");
-        let mut masks = Self { first_tag: 0, second_tag: 0, nullable: 0, homes: 0, always_slow: 0 };
+        let mut masks = Self { first_tag: 0, second_tag: 0, nullable: 0, homes: 0, lists: 0 };
         let mut index = 0;
         while index < operands.len() {
             let (bit, check) = (1 << index, operands[index].check());
@@ -79,7 +79,7 @@ impl Masks {
             match check {
                 Check::TagsUnlessNull(_) => masks.nullable |= bit,
                 Check::TagsAndHomes(_) => masks.homes |= bit,
-                Check::Everything => masks.always_slow |= bit,
+                Check::List => masks.lists |= bit,
                 Check::Nothing | Check::Tags(_) => {}
             }
             index += 1;
@@ -125,10 +125,12 @@ macro_rules! stub {
                 "  cmp byte ptr [rip + {any_home}], 0",
                 "  jne 3f",
                 ".endif",
-                ".if {always_slow} == 0",
-                "  lea r11, [rip + {row}]",
-                "  jmp qword ptr [r11]",
+                ".if {lists}",
+                "  cmp byte ptr [rip + {any_issued}], 0",
+                "  jne 3f",
                 ".endif",
+                "lea r11, [rip + {row}]",
+                "jmp qword ptr [r11]",
                 "3:",
                 "lea r11, [rip + {row}]",
                 "jmp {slow_path}",
@@ -137,9 +139,10 @@ macro_rules! stub {
                 second_tag = const MASKS.second_tag,
                 nullable = const MASKS.nullable,
                 homes = const MASKS.homes,
-                always_slow = const MASKS.always_slow,
+                lists = const MASKS.lists,
                 tag = const $crate::abi::token::TAG,
                 any_home = sym $crate::abi::pending::ANY_HOME,
+                any_issued = sym $crate::abi::token::ANY_ISSUED,
                 row = sym $row,
                 slow_path = sym $crate::abi::x86_64::slow_path,
             )
