@@ -11,7 +11,7 @@ use num_traits::{Signed, Zero};
 
 use super::backend_is_cuda;
 use super::library::{self, ERROR_DEVICE, ERROR_DOMAIN, GMPGPU, Mpz, OK, Stats};
-use super::operations::{Call, Operation, WIDEST_CLASS, is_operand, is_result, is_word, low_word};
+use super::operations::{Call, Operation, WIDEST_CLASS, as_passed, is_operand, is_result, is_word, low_word};
 
 /// What is known of a variable's value.
 #[derive(Clone, Default)]
@@ -23,13 +23,11 @@ pub struct Known {
     pub failed: bool,
     /// Computed from a call that may run on the host, which its dependants may follow there.
     excused: bool,
-    /// No less than the library can know of its width before it is computed.
-    pub bound: u64,
 }
 
 impl Known {
     fn ready(value: BigInt) -> Self {
-        Known { bound: value.bits(), value, ..Known::default() }
+        Known { value, ..Known::default() }
     }
 
     fn check(&self, actual: &BigInt) {
@@ -41,8 +39,8 @@ impl Known {
         match letter {
             _ if self.excused => false,
             'e' => !self.value.is_negative(),
-            'd' => self.bound <= 2 * WIDEST_CLASS,
-            _ => self.bound <= WIDEST_CLASS,
+            'd' => self.value.bits() <= 2 * WIDEST_CLASS,
+            _ => self.value.bits() <= WIDEST_CLASS,
         }
     }
 }
@@ -117,8 +115,22 @@ impl Machine {
         self.known[variable] = Known::ready(value);
     }
 
-    /// Queues a call, with a variable for every parameter but an `int *`. For an unsigned long, the
-    /// variable only names the low word of its value.
+    /// Whether the call is defined: its results are distinct variables, and its operands in its domain.
+    pub fn is_defined(&self, operation: &Operation, variables: &[Variable]) -> bool {
+        let parameters = || operation.parameters.chars().zip(variables);
+        let results: Vec<_> = parameters().filter(|&(letter, _)| is_result(letter)).map(|(_, x)| x).collect();
+        let operands = parameters().filter(|&(letter, _)| is_operand(letter));
+        let operands: Vec<_> = operands.map(|(letter, &x)| as_passed(letter, &self.known[x].value)).collect();
+        // Whether the int of `invert` depends on its old destination is left open.
+        let is_open = operation.parameters.ends_with('i')
+            && parameters().any(|(letter, &x)| letter == 'a' && self.known[x].failed);
+        let mut confined = operands.clone();
+        (operation.confine)(&mut confined);
+        !is_open && confined == operands && (1..results.len()).all(|i| !results[..i].contains(&results[i]))
+    }
+
+    /// Queues a call, with a variable for every parameter but an `int *`. For a word, the
+    /// variable only supplies the low bits of its value.
     pub fn call(&mut self, operation: &'static Operation, variables: &[Variable]) {
         let parameters: Vec<_> = operation.parameters.chars().zip(variables.iter().copied()).collect();
         let (mut arguments, mut operands) = (Vec::new(), Vec::new());
@@ -126,7 +138,7 @@ impl Machine {
             let known = &self.known[variable];
             if is_word(letter) {
                 arguments.push(low_word(&known.value) as usize);
-                operands.push((letter, Known::ready(low_word(&known.value).into())));
+                operands.push((letter, Known::ready(as_passed(letter, &known.value))));
             } else {
                 arguments.push(self.numbers[variable].address());
                 operands.extend(is_operand(letter).then(|| (letter, known.clone())));
@@ -153,11 +165,9 @@ impl Machine {
         let call = self.oracle.entry(key).or_insert_with_key(new_call).clone();
 
         let failed = call.results.is_none() || operands.iter().any(|(_, known)| known.failed);
-        let excused = failed || operands.iter().any(|(letter, known)| !known.suits_a_kernel(*letter));
-        let bound = match operands.iter().find(|(letter, _)| *letter == 'm') {
-            Some((_, modulus)) => modulus.bound,
-            None => operands.iter().map(|(_, known)| known.bound + 1).sum(),
-        };
+        let excused = failed
+            || !operation.has_kernel
+            || operands.iter().any(|(letter, known)| !known.suits_a_kernel(*letter));
         self.tally.calls += 1;
         self.tally.excused += u64::from(excused);
         self.tally.failed += u64::from(failed);
@@ -165,14 +175,18 @@ impl Machine {
         (0..).map(move |index| {
             let value =
                 call.results.as_ref().filter(|_| !failed).map_or(BigInt::ZERO, |all| all[index].clone());
-            Known { bound: bound.max(value.bits()), value, origin: Some(call.clone()), failed, excused }
+            Known { value, origin: Some(call.clone()), failed, excused }
         })
     }
 
     /// Queues `count` independent calls, going round `cases`, and returns the first result of the last.
     pub fn batch(&mut self, operation: &'static Operation, cases: &[Vec<BigInt>], count: usize) -> Variable {
-        let inputs: Vec<Vec<Variable>> =
-            cases.iter().take(count).map(|case| case.iter().map(|x| self.variable(x)).collect()).collect();
+        let load = |case: &Vec<BigInt>| {
+            let mut case = case.clone();
+            (operation.confine)(&mut case);
+            case.iter().map(|x| self.variable(x)).collect()
+        };
+        let inputs: Vec<Vec<Variable>> = cases.iter().take(count).map(load).collect();
         let mut result = 0;
         for inputs in inputs.iter().cycle().take(count) {
             let mut inputs = inputs.iter().copied();
@@ -182,8 +196,7 @@ impl Machine {
                 'a' => self.variable(&self.known[inputs.next().unwrap()].value.clone()),
                 _ => inputs.next().unwrap(),
             };
-            let variables: Vec<_> =
-                operation.parameters.trim_end_matches('i').chars().map(variable).collect();
+            let variables: Vec<_> = operation.variables().chars().map(variable).collect();
             self.call(operation, &variables);
         }
         result

@@ -4,6 +4,7 @@ pub mod library;
 pub mod machine;
 pub mod operations;
 pub mod random;
+mod table;
 
 use std::env;
 

@@ -1,48 +1,36 @@
-//! The queued operations, one row each, and what the two oracles say that a call must give.
+//! How a queued operation is described, and what the two oracles say that a call of it must give.
 
 use std::fmt;
 
 use num_bigint::BigInt;
-use num_integer::Integer;
-use num_traits::{Signed, Zero};
+use num_traits::Signed;
 
 use super::library::{GMP, Mpz};
+pub use super::table::OPERATIONS;
+
+/// The results from the operands, each in the order of the parameters; `None` where GMP raises SIGFPE.
+type Model = fn(&[BigInt]) -> Option<Vec<BigInt>>;
+type Reference = fn(&Operation, &[BigInt]) -> Vec<BigInt>;
 
 pub struct Operation {
     /// As in `mpz_NAME_gpu`.
     pub name: &'static str,
-    /// A letter for each parameter of the `_gpu` form:
-    /// `r` a result; `a` a result that is also read; `i` the `int *` for GMP's return value;
-    /// `n` a number; `m` a modulus or divisor; `d` a dividend or base, which may be twice as wide;
-    /// `e` an exponent; `u` an unsigned long; `k` an unsigned long exponent.
+    /// A letter for each parameter of the `_gpu` form.
+    ///
+    /// - Results: `r`; `a`, which is also read; `i`, the `int *` for GMP's return value.
+    /// - Numbers: `n`; `m`, a modulus or divisor; `d`, which may be twice as wide; `e`, an exponent.
+    /// - Words: `u`, unsigned; `s`, signed; `k`, a modular exponent; `p`, a plain one; `c`, a bit count.
     pub parameters: &'static str,
-    /// The results from the operands, each in the order of the parameters; `None` for SIGFPE.
-    model: fn(&[BigInt]) -> Option<Vec<BigInt>>,
+    model: Model,
+    reference: Reference,
+    /// Moves operands on which GMP's result is undefined to some on which it is defined.
+    pub confine: fn(&mut [BigInt]),
+    pub has_kernel: bool,
 }
 
-#[rustfmt::skip]
-pub static OPERATIONS: &[Operation] = &[
-    Operation { name: "set",     parameters: "rn",   model: |x| Some(vec![x[0].clone()]) },
-    Operation { name: "add",     parameters: "rnn",  model: |x| Some(vec![&x[0] + &x[1]]) },
-    Operation { name: "add_ui",  parameters: "rnu",  model: |x| Some(vec![&x[0] + &x[1]]) },
-    Operation { name: "sub",     parameters: "rnn",  model: |x| Some(vec![&x[0] - &x[1]]) },
-    Operation { name: "sub_ui",  parameters: "rnu",  model: |x| Some(vec![&x[0] - &x[1]]) },
-    Operation { name: "mul",     parameters: "rnn",  model: |x| Some(vec![&x[0] * &x[1]]) },
-    Operation { name: "mul_ui",  parameters: "rnu",  model: |x| Some(vec![&x[0] * &x[1]]) },
-    Operation { name: "mod",     parameters: "rdm",  model: |x| Some(vec![x[0].mod_floor(&modulus(&x[1])?)]) },
-    Operation { name: "powm",    parameters: "rdem", model: power },
-    Operation { name: "powm_ui", parameters: "rdkm", model: power },
-];
-
-fn modulus(m: &BigInt) -> Option<BigInt> {
-    (!m.is_zero()).then(|| m.abs())
-}
-
-fn power(x: &[BigInt]) -> Option<Vec<BigInt>> {
-    let m = modulus(&x[2])?;
-    let residue = x[0].mod_floor(&m);
-    let base = if x[1].is_negative() { residue.modinv(&m)? } else { residue };
-    Some(vec![base.modpow(&x[1].abs(), &m)])
+pub const fn row(name: &'static str, parameters: &'static str, model: Model) -> Operation {
+    let reference: Reference = |operation, operands| operation.by_gmp(operation.name, operands);
+    Operation { name, parameters, model, reference, confine: |_| {}, has_kernel: true }
 }
 
 /// The widest number, in bits, that the kernels must cover.
@@ -57,12 +45,22 @@ pub fn is_result(letter: char) -> bool {
 }
 
 pub fn is_word(letter: char) -> bool {
-    "uk".contains(letter)
+    "uskpc".contains(letter)
 }
 
-/// What a value becomes when it is passed as an unsigned long.
+/// The low word of `value`, in two's complement.
 pub fn low_word(value: &BigInt) -> u64 {
-    value.iter_u64_digits().next().unwrap_or(0)
+    let magnitude = value.iter_u64_digits().next().unwrap_or(0);
+    if value.is_negative() { magnitude.wrapping_neg() } else { magnitude }
+}
+
+/// What the callee sees when `value` is passed as the parameter `letter`.
+pub fn as_passed(letter: char, value: &BigInt) -> BigInt {
+    match letter {
+        's' => (low_word(value) as i64).into(),
+        _ if is_word(letter) => low_word(value).into(),
+        _ => value.clone(),
+    }
 }
 
 pub fn operation(name: &str) -> &'static Operation {
@@ -70,12 +68,35 @@ pub fn operation(name: &str) -> &'static Operation {
 }
 
 impl Operation {
+    /// For an operation that is not simply GMP's function of its name.
+    pub const fn in_gmp(self, reference: Reference) -> Self {
+        Operation { reference, ..self }
+    }
+
+    pub const fn confined(self, confine: fn(&mut [BigInt])) -> Self {
+        Operation { confine, ..self }
+    }
+
+    pub const fn without_kernel(self) -> Self {
+        Operation { has_kernel: false, ..self }
+    }
+
     pub fn operands(&self) -> impl Iterator<Item = char> {
         self.parameters.chars().filter(|&letter| is_operand(letter))
     }
 
-    /// Only for operands on which GMP does not raise SIGFPE.
-    fn by_gmp(&self, operands: &[BigInt]) -> Vec<BigInt> {
+    /// The parameters for which a caller names a variable: all but an `int *`.
+    pub fn variables(&self) -> &'static str {
+        self.parameters.trim_end_matches('i')
+    }
+
+    /// Whether it is another operation with a word for one operand, and so has no kernel of its own.
+    pub fn is_word_form(&self) -> bool {
+        self.parameters.contains(['u', 's', 'k'])
+    }
+
+    /// The results of `mpz_NAME` with this operation's parameters. It must not raise SIGFPE.
+    pub fn by_gmp(&self, name: &str, operands: &[BigInt]) -> Vec<BigInt> {
         let mut operands = operands.iter();
         let mut initial = |letter| if is_operand(letter) { operands.next().unwrap() } else { &BigInt::ZERO };
         let numbers: Vec<_> = self.parameters.chars().map(|c| (c, Mpz::new(&GMP, initial(c)))).collect();
@@ -83,7 +104,7 @@ impl Operation {
             if is_word(*letter) { low_word(&number.fields()) as usize } else { number.address() }
         };
         let arguments: Vec<_> = numbers.iter().map(argument).collect();
-        let returned = unsafe { GMP.call(&format!("__gmpz_{}", self.name), &arguments) };
+        let returned = unsafe { GMP.call(&format!("__gmpz_{name}"), &arguments) };
         let results = numbers.iter().filter(|(letter, _)| is_result(*letter));
         results
             .map(|(letter, number)| if *letter == 'i' { returned.into() } else { number.fields() })
@@ -102,7 +123,10 @@ impl Call {
     pub fn new(operation: &'static Operation, operands: Vec<BigInt>) -> Self {
         let call = Call { operation, results: (operation.model)(&operands), operands };
         if let Some(results) = &call.results {
-            assert!(*results == operation.by_gmp(&call.operands), "the oracles disagree on {call}");
+            assert!(
+                *results == (operation.reference)(operation, &call.operands),
+                "the oracles disagree on {call}"
+            );
         }
         call
     }

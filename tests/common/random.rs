@@ -60,9 +60,9 @@ impl Random {
         if self.0.u8(..3) == 0 { -magnitude } else { magnitude }
     }
 
-    /// Operands of a call that cannot fail: `bits` wide, a dividend up to twice that, the modulus odd.
-    pub fn operands(&mut self, operation: &Operation, bits: u64, exponent_bits: u64) -> Vec<BigInt> {
-        let operand = |letter| match letter {
+    /// An operand for the parameter `letter` of a call that is `bits` wide. A modulus is odd.
+    pub fn operand(&mut self, letter: char, bits: u64, exponent_bits: u64) -> BigInt {
+        match letter {
             'd' => {
                 let bits = self.pick(&[bits, bits + 1, 2 * bits]);
                 self.signed(bits)
@@ -71,8 +71,17 @@ impl Random {
             'e' => self.natural(exponent_bits),
             'k' => self.natural(exponent_bits.min(64)),
             'u' => self.natural(bits.min(64)),
+            's' => self.signed(bits.min(63)),
+            'p' => self.0.u64(..=(1024 / bits).max(3)).into(),
+            'c' => {
+                let any = self.0.u64(..=2 * bits);
+                self.pick(&[0, 1, bits - 1, bits, any / 32 * 32, any, any, any]).into()
+            }
             _ => self.signed(bits),
-        };
-        operation.operands().map(operand).collect()
+        }
+    }
+
+    pub fn operands(&mut self, operation: &Operation, bits: u64, exponent_bits: u64) -> Vec<BigInt> {
+        operation.operands().map(|letter| self.operand(letter, bits, exponent_bits)).collect()
     }
 }

@@ -30,7 +30,9 @@ fn batches_that_end_around_a_warp_a_block_or_sixteen_bits() {
     let (mut machine, mut random) = start();
     for operation in OPERATIONS {
         let cases: Vec<_> = (0..61).map(|_| random.operands(operation, 250, 2)).collect();
-        for count in [1, 2, 31, 32, 33, 127, 128, 129, scaled([1025, 65_537, 65_537])] {
+        let is_sample = ["add", "mul", "mod", "powm"].contains(&operation.name);
+        let most = scaled([257, if is_sample { 65_537 } else { 1025 }, 65_537]);
+        for count in [1, 2, 31, 32, 33, 127, 128, 129, most] {
             machine.check_batch(operation, &cases, count);
         }
     }
@@ -39,7 +41,7 @@ fn batches_that_end_around_a_warp_a_block_or_sixteen_bits() {
 #[test]
 fn any_operands_may_be_shared_by_the_whole_batch() {
     let (mut machine, mut random) = start();
-    for operation in OPERATIONS {
+    for operation in OPERATIONS.iter().filter(|operation| !operation.is_word_form()) {
         for (class, exponent_bits) in [(256, 330), (1024, 25)] {
             for shared in 1..1 << operation.operands().count() {
                 let mut cases: Vec<_> =

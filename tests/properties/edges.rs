@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 
 use crate::common::machine::Machine;
-use crate::common::operations::{OPERATIONS, Operation, WIDEST_CLASS, operation};
+use crate::common::operations::{Call, OPERATIONS, Operation, WIDEST_CLASS, operation};
 use crate::common::random::{Random, power_of_two};
 use crate::common::{library, scaled};
 use crate::{CLASSES, batches, start};
@@ -59,6 +59,8 @@ fn edge_cases(random: &mut Random, operation: &Operation, bits: u64, class: u64)
             let operand = |(position, letter)| match letter {
                 'e' | 'k' => random.pick(&[0, 1, 2, 2, 3, 5]).into(),
                 'u' => random.pick(&[0, 1, 2, 1 << 32, 1 << 63, u64::MAX]).into(),
+                's' => random.pick(&[0, 1, -1, -2, 1 << 32, i64::MAX, i64::MIN]).into(),
+                'p' | 'c' => random.operand(letter, bits, 0),
                 _ if Some(position) == last_number => m.clone(),
                 'd' => neighbour.clone(),
                 _ if neighbour.bits() > bits + 1 => &neighbour >> (neighbour.bits() - bits),
@@ -68,6 +70,13 @@ fn edge_cases(random: &mut Random, operation: &Operation, bits: u64, class: u64)
         }
     }
     cases
+}
+
+/// Without a GPU, time allows all the cases only of narrow numbers. Word forms share their kernels.
+fn keep_a_sample(random: &mut Random, operation: &Operation, cases: &mut Vec<Vec<BigInt>>, bits: u64) {
+    let total_bits = if operation.is_word_form() { 1 << 16 } else { 1 << 18 };
+    random.0.shuffle(cases);
+    cases.truncate(scaled([10, total_bits / bits as usize, usize::MAX]));
 }
 
 /// A batch takes a faster path if all its moduli are odd, so the cases run apart by parity, then mixed.
@@ -88,8 +97,7 @@ fn awkward_operands_in_every_class() {
             let widths = [class, class - 1, class - 31, class - 53, class / 2 + 1];
             let mut cases: Vec<_> =
                 widths.iter().flat_map(|&bits| edge_cases(&mut random, operation, bits, class)).collect();
-            random.0.shuffle(&mut cases);
-            cases.truncate(scaled([20, 520 * 512 / class as usize, usize::MAX]));
+            keep_a_sample(&mut random, operation, &mut cases, class);
             check_by_parity(&mut machine, operation, &cases, class);
         }
     }
@@ -100,7 +108,9 @@ fn awkward_operands_between_and_beyond_the_classes() {
     let (mut machine, mut random) = start();
     for operation in OPERATIONS {
         for bits in [32, 33, 64, 65, 96, 544, 576, 971, WIDEST_CLASS + 1, 20_000] {
-            let cases = edge_cases(&mut random, operation, bits, bits.next_power_of_two().max(CLASSES[0]));
+            let mut cases =
+                edge_cases(&mut random, operation, bits, bits.next_power_of_two().max(CLASSES[0]));
+            keep_a_sample(&mut random, operation, &mut cases, bits);
             machine.check_batch(operation, &cases, cases.len());
         }
     }
@@ -109,8 +119,8 @@ fn awkward_operands_between_and_beyond_the_classes() {
 #[test]
 fn every_width_around_each_class_boundary_in_one_flush() {
     let (mut machine, mut random) = start();
-    let reach = scaled([1, 33, 130]);
     for operation in OPERATIONS {
+        let reach = scaled([1, if operation.is_word_form() { 1 } else { 33 }, 130]);
         let around = CLASSES.into_iter().flat_map(|class| class - reach..=class + reach);
         let mut cases: Vec<_> =
             (1..=2 * reach).chain(around).map(|bits| random.operands(operation, bits, 3)).collect();
@@ -176,6 +186,10 @@ fn one_bad_call_is_named_and_spares_the_rest() {
         let good: Vec<_> = (0..37).map(|_| random.operands(operation, 200, 4)).collect();
         let mut bad = good[0].clone();
         bad[modulus] = BigInt::ZERO;
+        (operation.confine)(&mut bad);
+        if Call::new(operation, bad.clone()).results.is_some() {
+            continue;
+        }
         machine.batch(operation, &good, half);
         machine.batch(operation, &[bad], 1);
         machine.check_batch(operation, &good, half);

@@ -3,7 +3,7 @@
 use num_bigint::BigInt;
 
 use crate::common::machine::{Machine, Variable};
-use crate::common::operations::{OPERATIONS, Operation, WIDEST_CLASS, is_result, operation};
+use crate::common::operations::{OPERATIONS, WIDEST_CLASS, is_word, operation};
 use crate::common::random::Random;
 use crate::common::{backend_is_cuda, library, scaled};
 use crate::{CLASSES, start};
@@ -29,13 +29,13 @@ impl Program<'_> {
         let variable = self.random.pick(&self.variables);
         let known = self.machine.known(variable);
         let longest_exponent = scaled([8, 24, 300]);
-        if "ek".contains(letter) && known.value.bits() > longest_exponent {
-            let bits = self.random.0.u64(..=longest_exponent);
-            let exponent = self.random.natural(bits) * self.random.pick(&[1, 1, 1, 1, 1, -1]);
-            return self.machine.variable(&exponent);
+        if "pc".contains(letter) || "ek".contains(letter) && known.value.bits() > longest_exponent {
+            let exponent_bits = self.random.0.u64(..=longest_exponent);
+            let sign = if letter == 'e' { self.random.pick(&[1, 1, 1, 1, 1, -1]) } else { 1 };
+            return self.machine.variable(&(self.random.operand(letter, self.bits, exponent_bits) * sign));
         }
         let spent = known.failed && self.random.0.bool();
-        if spent || known.bound > if letter == 'd' { 4 } else { 2 } * self.bits {
+        if spent || known.value.bits() > if letter == 'd' { 4 } else { 2 } * self.bits {
             let value = self.value();
             self.machine.overwrite(variable, &value);
         }
@@ -44,9 +44,9 @@ impl Program<'_> {
 
     fn call(&mut self) {
         let operation = &OPERATIONS[self.random.0.usize(..OPERATIONS.len())];
-        let letters = operation.parameters.trim_end_matches('i');
+        let letters = operation.variables();
         let variables: Vec<_> = letters.chars().map(|letter| self.operand(letter)).collect();
-        if results_are_distinct(operation, &variables) && self.is_affordable(letters, &variables) {
+        if self.machine.is_defined(operation, &variables) && self.is_affordable(letters, &variables) {
             self.machine.call(operation, &variables);
         }
     }
@@ -75,13 +75,6 @@ impl Program<'_> {
             _ => self.call(),
         }
     }
-}
-
-/// GMP forbids one variable as two results.
-fn results_are_distinct(operation: &Operation, variables: &[Variable]) -> bool {
-    let parameters = operation.parameters.chars().zip(variables);
-    let results: Vec<_> = parameters.filter(|&(letter, _)| is_result(letter)).map(|(_, x)| x).collect();
-    (1..results.len()).all(|i| !results[..i].contains(&results[i]))
 }
 
 fn run_programs(widths: &[u64], steps: usize) {
@@ -114,7 +107,7 @@ fn random_programs_on_numbers_in_and_beyond_every_class() {
 fn every_aliasing_of_ready_and_of_pending_operands() {
     let (mut machine, mut random) = start();
     for operation in OPERATIONS {
-        let arity = operation.parameters.trim_end_matches('i').len();
+        let arity = operation.variables().len();
         for pattern in 0..arity.pow(arity as u32) {
             for pending in [false, true] {
                 let pool: Vec<_> =
@@ -122,9 +115,14 @@ fn every_aliasing_of_ready_and_of_pending_operands() {
                 for &variable in pool.iter().filter(|_| pending) {
                     machine.call(self::operation("add"), &[variable; 3]);
                 }
-                let variables: Vec<_> =
+                let mut variables: Vec<_> =
                     (0..arity).map(|i| pool[pattern / arity.pow(i as u32) % arity]).collect();
-                if results_are_distinct(operation, &variables) {
+                for (letter, variable) in operation.variables().chars().zip(&mut variables) {
+                    if is_word(letter) {
+                        *variable = machine.variable(&random.operand(letter, 70, 5));
+                    }
+                }
+                if machine.is_defined(operation, &variables) {
                     machine.call(operation, &variables);
                 }
             }
