@@ -124,8 +124,9 @@ pub fn deliver_all() {
 }
 
 /// As [`deliver_all`]; also returns the number of the first window that it did not wait for.
-pub fn deliver_through(mut queue: Guard) -> (Guard, WindowNumber) {
-    let (mark, end) = (queue.homes.mark(), queue.start_flush());
+pub fn deliver_through(queue: Guard) -> (Guard, WindowNumber) {
+    let mark = queue.homes.mark();
+    let (mut queue, end) = queue::start_flush(queue);
     while let Some(address) = queue.homes.oldest(mark) {
         let still_home = |queue: &mut Queue| queue.homes.oldest(mark) == Some(address);
         // SAFETY: the program keeps a registered destination in place until it is cleared.

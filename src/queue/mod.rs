@@ -85,10 +85,29 @@ pub fn lock() -> Guard {
 /// Sleeps without the lock, so a signal handler may `longjmp` out of it.
 fn wait_while(mut queue: Guard, busy: impl Fn(&Queue) -> bool) -> Guard {
     while busy(&queue) {
-        queue.call_workers();
-        queue = WINDOW_FINISHED.wait(queue).unwrap_or_else(PoisonError::into_inner);
+        queue = call_workers_before_waiting(queue);
+        if busy(&queue) {
+            queue = WINDOW_FINISHED.wait(queue).unwrap_or_else(PoisonError::into_inner);
+        }
     }
     queue
+}
+
+/// Starting or waking a thread takes long enough for a signal to arrive, so its handler is held back
+/// until the lock is let go.
+fn call_workers_before_waiting(mut queue: Guard) -> Guard {
+    gmp::with_signals_blocked(move || queue.call_workers());
+    lock()
+}
+
+/// As [`Queue::start`], for a caller who is about to wait.
+pub fn start_flush(mut queue: Guard) -> (Guard, WindowNumber) {
+    let end = queue.want_draft();
+    if queue.unfinished().next().is_some() {
+        report::FLUSHES.add(1);
+        queue = call_workers_before_waiting(queue);
+    }
+    (queue, end)
 }
 
 /// Locks the queue once it has room for another call.
@@ -175,17 +194,14 @@ impl Queue {
 
     /// Starts all calls so far, and returns the number of the first window after them.
     pub fn start(&mut self) -> WindowNumber {
-        self.draft_is_wanted = !self.draft.is_empty();
+        let end = self.want_draft();
         self.call_workers();
-        self.draft_number + u64::from(self.draft_is_wanted)
+        end
     }
 
-    /// As [`Queue::start`], for a caller who is about to wait.
-    pub fn start_flush(&mut self) -> WindowNumber {
-        if self.unfinished().next().is_some() {
-            report::FLUSHES.add(1);
-        }
-        self.start()
+    fn want_draft(&mut self) -> WindowNumber {
+        self.draft_is_wanted = !self.draft.is_empty();
+        self.draft_number + u64::from(self.draft_is_wanted)
     }
 
     pub fn unfinished_calls(&self) -> usize {
