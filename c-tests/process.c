@@ -70,11 +70,19 @@ static bool is_interrupted(void (*wait)(void)) {
     return jumped;
 }
 
+/* A chain of calls keeps the caller waiting for long, and leaves it one value to deliver. */
 static void interrupt(void (*wait)(void)) {
+    unstarted = new_batch(1);
+    mpz_ptr chain = unstarted->result[0], expected = unstarted->expected[0];
+    mpz_set(chain, expected);
+    /* With room for the result, delivering it does not call malloc, which no handler may jump out of. */
+    mpz_realloc2(chain, 1024);
     bool waiting = false;
-    for (int count = 64; !waiting; count *= 2) {
-        CHECK_THAT(count <= 1 << 18, "no wait was interrupted");
-        unstarted = queued_batch(count);
+    for (int length = 32; !waiting; length *= 4) {
+        CHECK_THAT(length <= 1 << 15, "no wait was interrupted");
+        for (int i = 0; i < length; i++)
+            mpz_powm(expected, expected, unstarted->exponent, unstarted->modulus);
+        for (int i = 0; i < length; i++) mpz_powm_gpu(chain, chain, unstarted->exponent, unstarted->modulus);
         waiting = is_interrupted(wait) && count_pending(unstarted) > 0;
         CHECK(gmpgpu_flush() == GMPGPU_OK);
         check_batch(unstarted);
@@ -82,10 +90,10 @@ static void interrupt(void (*wait)(void)) {
 }
 
 static void flush(void) { gmpgpu_flush(); }
-static void read_last(void) { mpz_get_d(unstarted->result[unstarted->count - 1]); }
+static void read_result(void) { mpz_get_d(unstarted->result[0]); }
 
 QUEUE_TEST(handler_may_jump_out_of_a_flush) { interrupt(flush); }
-QUEUE_TEST(handler_may_jump_out_of_a_read) { interrupt(read_last); }
+QUEUE_TEST(handler_may_jump_out_of_a_read) { interrupt(read_result); }
 
 static unsigned long blocked_signals(const char *thread) {
     char line[300];
