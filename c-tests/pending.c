@@ -72,8 +72,11 @@ QUEUE_TEST(flush_never_visits_a_cleared_destination) {
     size_t page = sysconf(_SC_PAGESIZE);
     mpz_t *z = mmap(NULL, page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     for (int i = 0; i < 16; i++) init_pending(z[i], i);
-    mpz_t survivor;
+    mpz_t survivor, moved;
     mpz_init(survivor);
+    /* As gmpxx.h moves a value: the old place holds no token, yet a flush would still look there. */
+    *moved = *z[3];
+    mpz_init(z[3]);
     mpz_swap(survivor, z[0]);
     mpz_set_ui(z[1], 1);
     CHECK(mpz_cmp_ui(z[2], 2) == 0);
@@ -82,7 +85,7 @@ QUEUE_TEST(flush_never_visits_a_cleared_destination) {
     mpq_clears((mpq_ptr)z[12], (mpq_ptr)z[14], NULL);
     CHECK(mprotect(z, page, PROT_NONE) == 0);
     CHECK(gmpgpu_flush() == GMPGPU_OK);
-    CHECK(mpz_sgn(survivor) == 0);
+    CHECK(mpz_sgn(survivor) == 0 && mpz_cmp_ui(moved, 3) == 0);
 }
 
 QUEUE_TEST(init_ignores_a_token_in_its_destination) {
