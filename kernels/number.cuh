@@ -27,6 +27,12 @@ template <class N> DEVICE N select(bool condition, const N &if_true, const N &if
     return result;
 }
 
+template <class N> DEVICE void swap_if(bool condition, N &x, N &y) {
+    N first = select(condition, y, x);
+    y = select(condition, x, y);
+    x = first;
+}
+
 template <class N> DEVICE N complement(N x) {
     EACH_WORD(i, N) x[i] = ~x[i];
     return x;
@@ -38,10 +44,28 @@ template <class N> DEVICE bool is_zero(const N &x) {
     return !N::Team::ballot(any_bits != 0);
 }
 
+template <class N> DEVICE bool equal(N x, const N &y) {
+    EACH_WORD(i, N) x[i] ^= y[i];
+    return is_zero(x);
+}
+
+// The top two words of the width.
+template <class N> DEVICE u64 leading_pair(const N &x) {
+    u32 top = N::Team::from_top(x[N::WORDS_PER_LANE - 1]);
+    return join(N::Team::from_top(x[N::WORDS_PER_LANE - 2]), top);
+}
+
 template <class N> DEVICE i32 bit_length(const N &x) {
     u32 top = 0, end = 0;
     EACH_WORD(i, N) if (x[i]) top = x[i], end = i + 1;
     return N::Team::maximum(top ? 32 * (N::Team::lane() * N::WORDS_PER_LANE + end) - __clz(top) : 0);
+}
+
+// For zero, the width.
+template <class N> DEVICE i32 trailing_zeros(const N &x) {
+    u32 rest = 0, first = N::Team::lane() * N::WORDS_PER_LANE;
+    EACH_WORD(i, N) if (x[i] && !rest) rest = N::BITS - (32 * (first + i) + __ffs(x[i]) - 1);
+    return N::BITS - N::Team::maximum(rest);
 }
 
 // The sign of x - y.
@@ -121,6 +145,15 @@ template <class N> DEVICE u32 shift_in(N &x, u32 word) {
     return N::Team::from_top(top);
 }
 
+// x * 2^(bits % 32), filled up with the top bits of `below`.
+template <class N> DEVICE N shift_left_bits(const N &x, u32 bits, u32 below = 0) {
+    N result;
+    u32 arriving = N::Team::from_below(x[N::WORDS_PER_LANE - 1]);
+    EACH_WORD(i, N)
+    result[i] = __funnelshift_l(i ? x[i - 1] : N::Team::is_bottom() ? below : arriving, x[i], bits);
+    return result;
+}
+
 // Registers cannot be indexed at run time, so this is a barrel shifter: by lanes, by each power of
 // two of words, then by bits. It serves as either shift where the bits that wrap around are zero.
 template <class N> DEVICE N rotate_left(N x, u32 bits) {
@@ -134,10 +167,7 @@ template <class N> DEVICE N rotate_left(N x, u32 bits) {
         EACH_WORD(i, N) moved[i] = i < step ? N::Team::from_below(x[WORDS_PER_LANE + i - step]) : x[i - step];
         x = select(words & step, moved, x);
     }
-    N result;
-    u32 arriving = N::Team::from_below(x[WORDS_PER_LANE - 1]);
-    EACH_WORD(i, N) result[i] = __funnelshift_l(i ? x[i - 1] : arriving, x[i], bits);
-    return result;
+    return shift_left_bits(x, bits, N::Team::from_top(x[WORDS_PER_LANE - 1]));
 }
 
 template <class N> DEVICE N rotate_right(const N &x, u32 bits) { return rotate_left(x, N::BITS - bits); }

@@ -90,6 +90,12 @@ template <class N> class Result {
         if (size && N::Team::is_bottom()) *size = declined ? DECLINED : negative ? -limbs : limbs;
     }
 
+    // Appends the last digit, and finishes.
+    DEVICE void set(const N &x, bool negative, bool declined) {
+        append(x);
+        finish(negative, declined);
+    }
+
   private:
     i32 *size;
     Chunk *chunks;

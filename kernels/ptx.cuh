@@ -25,6 +25,12 @@ DEVICE u32 high_word(u64 pair) {
     return word;
 }
 
+// 1 / x to within a unit in the last place, for a normal x.
+DEVICE float reciprocal(float x) {
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
 // A run of additions, each taking the carry of the one before. The carry lives in the hardware's one
 // flag, so chains must not interleave; `volatile` keeps the compiler from reordering their links.
 class Chain {

@@ -39,6 +39,7 @@ impl Known {
         match letter {
             _ if self.excused => false,
             'e' => !self.value.is_negative(),
+            't' => (65..=WIDEST_CLASS).contains(&self.value.bits()),
             'd' => self.value.bits() <= 2 * WIDEST_CLASS,
             _ => self.value.bits() <= WIDEST_CLASS,
         }

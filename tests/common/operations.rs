@@ -18,7 +18,8 @@ pub struct Operation {
     /// A letter for each parameter of the `_gpu` form.
     ///
     /// - Results: `r`; `a`, which is also read; `i`, the `int *` for GMP's return value.
-    /// - Numbers: `n`; `m`, a modulus or divisor; `d`, which may be twice as wide; `e`, an exponent.
+    /// - Numbers: `n`; `m`, a modulus or divisor; `d`, which may be twice as wide; `e`, an exponent;
+    ///   `t`, a number to test for primality.
     /// - Words: `u`, unsigned; `s`, signed; `k`, a modular exponent; `p`, a plain one; `c`, a bit count.
     pub parameters: &'static str,
     model: Model,

@@ -6,7 +6,9 @@ pub mod common;
 
 mod batches;
 mod edges;
+mod euclid;
 mod graphs;
+mod primes;
 
 use common::machine::Machine;
 use common::random::Random;

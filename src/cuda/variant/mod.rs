@@ -1,7 +1,9 @@
 //! Which kernel serves a group of calls, and how to launch it. Each family of operations has a file.
 
 mod arithmetic;
+mod euclid;
 mod powm;
+mod prime;
 
 use std::ffi::CStr;
 
@@ -52,6 +54,8 @@ const THREADS: u32 = 128;
 pub fn select(shape: &Shape, card: &Card) -> Variant {
     match shape.op {
         Op::Powm => powm::select(shape, card),
+        Op::Gcd | Op::GcdExt | Op::Lcm | Op::Invert | Op::Jacobi => euclid::select(shape),
+        Op::ProbabPrime => prime::select(shape, card),
         _ => arithmetic::select(shape),
     }
 }
@@ -59,7 +63,7 @@ pub fn select(shape: &Shape, card: &Card) -> Variant {
 /// Every kernel that [`select`] can choose, with those of one file side by side.
 #[cfg(test)]
 pub fn all() -> Vec<Kernel> {
-    [arithmetic::all(), powm::all()].concat()
+    [arithmetic::all(), euclid::all(), powm::all(), prime::all()].concat()
 }
 
 /// The first of the layouts that holds the class.

@@ -1,0 +1,56 @@
+//! The kernel that tests for primality, in stages.
+
+use super::{Card, Kernel, Layout, Stage, Variant, blocks_for, fitting};
+use crate::plan::Shape;
+
+const LAYOUTS: [Layout; 8] = [(8, 1), (16, 1), (16, 2), (16, 4), (12, 8), (16, 8), (12, 16), (16, 16)];
+/// GMP counts the Baillie-PSW test as this many of the repetitions.
+const BAILLIE_PSW_REPETITIONS: u32 = 24;
+const RESIDENT_BLOCKS: u32 = 4;
+/// Only the device knows how many calls reach a stage. Blocks without any end at once, and with several
+/// waves of blocks a multiprocessor that finishes early takes more.
+const WAVES: u32 = 8;
+/// A chunk of counts, and for each call a place in each of three lists: `Survivors` in kernels/prime.cu.
+const COUNTS_BYTES: usize = 16;
+const LISTS_BYTES_PER_CALL: usize = 12;
+
+pub fn select(shape: &Shape, card: &Card) -> Variant {
+    let layout = fitting(&LAYOUTS, shape.class);
+    let repetitions = shape.operand_bits[1] as u32;
+    let blocks =
+        |turns, layout| blocks_for(turns, layout).min(WAVES * RESIDENT_BLOCKS * card.multiprocessors);
+    let stage = |entry, blocks| Stage { entry, blocks, count: shape.count as u32 };
+    let stages = vec![
+        stage(c"clear", 1),
+        stage(c"trial_division", blocks_for(shape.count, layout)),
+        stage(c"base_two", blocks(shape.count, layout)),
+        stage(c"lucas", blocks(shape.count, spread(layout))),
+    ];
+    let rounds = repetitions.saturating_sub(BAILLIE_PSW_REPETITIONS).max(1) as usize;
+    Variant {
+        stages,
+        option: repetitions,
+        scratch_bytes: COUNTS_BYTES + LISTS_BYTES_PER_CALL * shape.count,
+        ..Variant::new(kernel(layout), blocks(shape.count * rounds, spread(layout)))
+    }
+}
+
+#[cfg(test)]
+pub fn all() -> Vec<Kernel> {
+    LAYOUTS.map(kernel).to_vec()
+}
+
+/// Few numbers get past base 2, so the later stages give each more lanes, with four words or a few more.
+fn spread((words, lanes): Layout) -> Layout {
+    let more_lanes = (lanes << (words / 4).ilog2()).min(32);
+    (words * lanes / more_lanes, more_lanes)
+}
+
+fn kernel(layout: Layout) -> Kernel {
+    let more = [
+        ("BLOCKS", RESIDENT_BLOCKS),
+        ("SPREAD_LANES", spread(layout).1),
+        ("BAILLIE_PSW_REPETITIONS", BAILLIE_PSW_REPETITIONS),
+    ];
+    Kernel::new("prime.cu", layout, &more)
+}
