@@ -38,6 +38,18 @@ template <class N> DEVICE N complement(N x) {
     return x;
 }
 
+template <class N> DEVICE N complement_if(bool condition, N x) {
+    EACH_WORD(i, N) x[i] ^= -u32(condition);
+    return x;
+}
+
+// x modulo 2^bits, or 0 if `bits` is negative.
+template <class N> DEVICE N low_bits(N x, i32 bits) {
+    bits -= 32 * N::Team::lane() * N::WORDS_PER_LANE;
+    EACH_WORD(i, N) x[i] &= __funnelshift_lc(~0u, 0, larger(bits - 32 * i, 0));
+    return x;
+}
+
 template <class N> DEVICE bool is_zero(const N &x) {
     u32 any_bits = 0;
     EACH_WORD(i, N) any_bits |= x[i];
@@ -154,11 +166,43 @@ template <class N> DEVICE N shift_left_bits(const N &x, u32 bits, u32 below = 0)
     return result;
 }
 
-// Registers cannot be indexed at run time, so this is a barrel shifter: by lanes, by each power of
-// two of words, then by bits. It serves as either shift where the bits that wrap around are zero.
-template <class N> DEVICE N rotate_left(N x, u32 bits) {
+// x = x * B + word + y * factor. Returns, in the top lane alone, the word that overflows, modulo B.
+// This is the step of a long division. After the shift x lies on the register pairs of the odd columns,
+// so their products add in place; the sum with those of the even columns moves all words up for free.
+template <class N> DEVICE u32 shift_in_and_add_multiple(N &x, u32 word, const N &y, u32 factor) {
+    using Team = typename N::Team;
+    constexpr int LAST = N::WORDS_PER_LANE - 1;
+    u32 top = x[LAST], arriving = Team::from_below(top);
+    N odd, even;
+    Chain products;
+    UNROLL for (int i = 0; i < LAST; i += 2) {
+        u64 pair = join(x[i], i + 1 < LAST ? x[i + 1] : 0);
+        products.multiply_add(pair, y[i + 1], factor);
+        odd[i] = low_word(pair), odd[i + 1] = high_word(pair);
+        pair = multiply_wide(y[i], factor) + (i ? 0 : Team::is_bottom() ? word : arriving);
+        even[i] = low_word(pair), even[i + 1] = high_word(pair);
+    }
+    Chain sum;
+    EACH_WORD(i, N) x[i] = i ? sum.add(even[i], odd[i - 1]) : even[0];
+    u32 overflow = sum.finish(odd[LAST]);
+    top += overflow;
+    if constexpr (N::LANE_COUNT == 1) return top;
+
+    // The overflow from the lane below hardly ever carries past two words.
+    arriving = Team::from_below(Team::is_top() ? 0 : overflow);
+    if (Warp::any(x[1] == ~0u && x[0] > ~arriving))
+        return top + propagate_bits(x, add_within_lane(x, arriving));
+    u64 lowest = join(x[0], x[1]) + arriving;
+    x[0] = low_word(lowest), x[1] = high_word(lowest);
+    return top;
+}
+
+// Registers cannot be indexed at run time, so this is a barrel shifter: by lanes, then by each power
+// of two of words.
+template <class N> DEVICE N rotate_words_left(N x, u32 count) {
     constexpr int WORDS_PER_LANE = N::WORDS_PER_LANE;
-    u32 lanes = bits / 32 / WORDS_PER_LANE, words = bits / 32 % WORDS_PER_LANE;
+    if (!Warp::any(count % N::LENGTH != 0)) return x;
+    u32 lanes = count / WORDS_PER_LANE, words = count % WORDS_PER_LANE;
     EACH_WORD(i, N) x[i] = N::Team::from(N::Team::lane() + N::LANE_COUNT - lanes, x[i]);
     UNROLL for (int stage = 0; stage < 5; stage++) {
         int step = 1 << stage;
@@ -167,7 +211,17 @@ template <class N> DEVICE N rotate_left(N x, u32 bits) {
         EACH_WORD(i, N) moved[i] = i < step ? N::Team::from_below(x[WORDS_PER_LANE + i - step]) : x[i - step];
         x = select(words & step, moved, x);
     }
-    return shift_left_bits(x, bits, N::Team::from_top(x[WORDS_PER_LANE - 1]));
+    return x;
 }
 
-template <class N> DEVICE N rotate_right(const N &x, u32 bits) { return rotate_left(x, N::BITS - bits); }
+// The rotations, by up to the width, serve as shifts where the bits that wrap around are zero.
+template <class N> DEVICE N rotate_left(N x, u32 bits) {
+    x = rotate_words_left(x, bits / 32);
+    return shift_left_bits(x, bits, N::Team::from_top(x[N::WORDS_PER_LANE - 1]));
+}
+
+template <class N> DEVICE N rotate_right(N x, u32 bits) {
+    u32 arriving = N::Team::from_above(x[0]);
+    EACH_WORD(i, N) x[i] = __funnelshift_r(x[i], i + 1 < N::WORDS_PER_LANE ? x[i + 1] : arriving, bits);
+    return rotate_words_left(x, N::LENGTH - bits / 32);
+}

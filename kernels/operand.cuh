@@ -33,6 +33,8 @@ class Operand {
 
     DEVICE u32 word(i32 i) const { return u32(i) < length() ? reinterpret_cast<const u32 *>(chunks)[i] : 0; }
 
+    DEVICE u64 low_limb() const { return is_zero() ? 0 : *reinterpret_cast<const u64 *>(chunks); }
+
     // The 32 bits from `position` up.
     DEVICE u32 word_at_bit(i32 position) const {
         return __funnelshift_r(word(position >> 5), word((position >> 5) + 1), position);
@@ -42,7 +44,9 @@ class Operand {
     template <class N> DEVICE N number_at_bit(i32 position) const {
         N x;
         i32 first = (position >> 5) + N::Team::lane() * N::WORDS_PER_LANE;
-        EACH_WORD(i, N) x[i] = __funnelshift_r(word(first + i), word(first + i + 1), position);
+        const u32 *own = reinterpret_cast<const u32 *>(chunks) + first;
+        auto own_word = [&](int i) { return u32(first + i) < length() ? own[i] : 0; };
+        EACH_WORD(i, N) x[i] = __funnelshift_r(own_word(i), own_word(i + 1), position);
         return x;
     }
 
@@ -51,9 +55,11 @@ class Operand {
         if constexpr (N::WORDS_PER_LANE % 4 != 0) return number_at_bit<N>(digit * N::BITS);
         N x;
         u32 first = digit * N::LENGTH + N::Team::lane() * N::WORDS_PER_LANE;
+        const Chunk *own = chunks + first / 4;
+        i32 left = length() - first;
         Chunk chunk;
         EACH_WORD(i, N) {
-            if (i % 4 == 0) chunk = first + i < length() ? chunks[(first + i) / 4] : Chunk{};
+            if (i % 4 == 0) chunk = i < left ? own[i / 4] : Chunk{};
             x[i] = chunk.words[i % 4];
         }
         return x;
@@ -74,15 +80,24 @@ template <class N> class Result {
           capacity(wanted ? 4 * u32(column.stride) : 0) {}
 
     DEVICE void append(const N &x) {
+        u32 *own = reinterpret_cast<u32 *>(chunks) + next;
+        i32 room = capacity - next;
         EACH_WORD(i, N) {
-            if (x[i]) length = next + i + 1;
-            if (next + i >= capacity) continue;
+            if (i % 2 == 0 && (x[i] | x[i + 1])) length = next + i + 2;
+            if (i >= room) continue;
             if constexpr (N::WORDS_PER_LANE % 4 != 0)
-                reinterpret_cast<u32 *>(chunks)[next + i] = x[i];
+                own[i] = x[i];
             else if (i % 4 == 0)
-                chunks[(next + i) / 4] = {{x[i], x[i + 1], x[i + 2], x[i + 3]}};
+                *reinterpret_cast<Chunk *>(own + i) = {{x[i], x[i + 1], x[i + 2], x[i + 3]}};
         }
         next += N::LENGTH;
+    }
+
+    // A last digit that has one word.
+    DEVICE void append_word(u32 word) {
+        if (!N::Team::is_bottom() || next >= capacity) return;
+        if (word) length = next + 1;
+        chunks[next / 4] = {{word}};
     }
 
     DEVICE void finish(bool negative, bool declined) {

@@ -31,6 +31,13 @@ DEVICE float reciprocal(float x) {
     return x;
 }
 
+// Left to itself, the compiler widens a factor outside a loop, and then multiplies its zero half too.
+DEVICE u64 multiply_wide(u32 x, u32 y) {
+    u64 product;
+    asm("mul.wide.u32 %0, %1, %2;" : "=l"(product) : "r"(x), "r"(y));
+    return product;
+}
+
 // A run of additions, each taking the carry of the one before. The carry lives in the hardware's one
 // flag, so chains must not interleave; `volatile` keeps the compiler from reordering their links.
 class Chain {

@@ -1,8 +1,11 @@
 //! Width classes. A kernel is compiled for one class and serves every call that fits it.
 
-use super::Op;
+use super::{MAX_ARITY, Op, Weight, Widths, widths};
 
-const CLASSES: [u32; 8] = [256, 512, 1024, 2048, 3072, 4096, 6144, 8192];
+const CLASSES: [u32; 10] = [256, 512, 1024, 2048, 3072, 4096, 6144, 8192, 16384, 32768];
+const WIDEST_POWM: u64 = 8192;
+/// Kernels count bits in an `i32`.
+const LONGEST: u64 = 1 << 30;
 const WIDEST_FOR_EUCLID: u64 = 16_384;
 /// Every prime in a batch takes a turn for each repetition that any call asks for.
 const MOST_REPETITIONS: u64 = 1000;
@@ -10,20 +13,34 @@ const MOST_REPETITIONS: u64 = 1000;
 impl Op {
     /// The narrowest class, in bits, that holds operands of these sizes, if there is one.
     pub fn class(self, operand_bits: &[u64]) -> Option<u32> {
+        use Op::*;
+        let operand_bits @ [a, b, c] = widths(operand_bits.iter().copied());
         let needed = match self {
-            Op::Set => operand_bits[0].div_ceil(2),
-            Op::Add | Op::Sub => operand_bits[0].max(operand_bits[1]).div_ceil(2),
-            Op::Mul => operand_bits[0].max(operand_bits[1]),
-            Op::Mod => operand_bits[0].div_ceil(2).max(operand_bits[1]),
-            Op::Powm => operand_bits[0].div_ceil(2).max(operand_bits[2]),
-            Op::Gcd | Op::GcdExt | Op::Lcm | Op::Invert | Op::Jacobi => {
-                let class = operand_bits[0].max(operand_bits[1]).max(CLASSES[0].into()).next_power_of_two();
+            _ if self.weight() == Weight::Light => return self.linear_class(operand_bits),
+            Mul | MulMod => a.max(b).max(c),
+            AddMul | SubMul => a.div_ceil(4).max(b).max(c),
+            PowUi => self.result_bits([a, b.div_ceil(2), 0])[0],
+            Mod | DivExact | TdivQ | TdivR | TdivQR | FdivQ | FdivR | FdivQR | CdivQ | CdivR | CdivQR => {
+                a.div_ceil(2).max(b)
+            }
+            Sqrt | SqrtRem => a.div_ceil(2),
+            Powm => Some(a.div_ceil(2).max(c)).filter(|&bits| bits <= WIDEST_POWM)?,
+            Gcd | GcdExt | Lcm | Invert | Jacobi => {
+                let class = a.max(b).max(CLASSES[0].into()).next_power_of_two();
                 return (class <= WIDEST_FOR_EUCLID).then_some(class as u32);
             }
             // GMP proves numbers of one limb prime, within bounds that change from version to version.
-            Op::ProbabPrime if operand_bits[0] > 64 && operand_bits[1] <= MOST_REPETITIONS => operand_bits[0],
+            ProbabPrime if (65..=WIDEST_POWM).contains(&a) && b <= MOST_REPETITIONS => a,
             _ => return None,
         };
         CLASSES.into_iter().find(|&class| needed <= u64::from(class))
+    }
+
+    /// These kernels take any length; a class keeps long numbers from spreading out the short ones.
+    /// A result may outgrow it by a carry.
+    fn linear_class(self, operand_bits: Widths) -> Option<u32> {
+        let numbers = (0..MAX_ARITY).filter(|&position| !self.is_count(position)).map(|i| operand_bits[i]);
+        let longest = numbers.fold(self.result_bits(operand_bits)[0].saturating_sub(1), u64::max);
+        (longest < LONGEST).then(|| (longest as u32).next_power_of_two().max(CLASSES[0]))
     }
 }

@@ -1,27 +1,69 @@
-//! The kernels for sums, products and quotients.
+//! The kernels for sums, bits, products, quotients and roots. A file in kernels/ serves several
+//! operations, which the option tells apart.
 
 use super::{Kernel, Layout, Variant, blocks_for, fitting};
-use crate::op::Op;
+use crate::op::{Op, Weight};
 use crate::plan::Shape;
 
-const LINEAR: Layout = (4, 8);
-const QUADRATIC: [Layout; 7] = [(8, 1), (8, 2), (8, 4), (16, 4), (16, 8), (16, 16), (16, 32)];
+/// These kernels pass over numbers of any length, and the last layout serves all wider classes.
+const LINEAR: [Layout; 3] = [(4, 2), (8, 4), (8, 8)];
+const QUADRATIC: [Layout; 10] =
+    [(8, 1), (16, 1), (16, 2), (16, 4), (12, 8), (16, 8), (12, 16), (16, 16), (16, 32), (32, 32)];
+
+// As in kernels/rounding.cuh.
+const TRUNCATE: u32 = 0;
+const FLOOR: u32 = 1;
+const CEILING: u32 = 2;
+const EUCLIDEAN: u32 = 3;
+const QUOTIENT: u32 = 4;
+const REMAINDER: u32 = 8;
+
+/// A file, and the operations that it serves, each with its option.
+#[rustfmt::skip]
+const FILES: [(&str, &[(Op, u32)]); 9] = {
+    use Op::*;
+    [
+        ("copy.cu", &[(Set, 0), (Neg, 1), (Abs, 2), (Select, 3)]),
+        ("add.cu", &[(Add, 0), (Sub, 1), (Cmp, 2)]),
+        ("bitwise.cu", &[(And, 0), (Ior, 1), (Xor, 2), (Com, 3)]),
+        ("shift.cu", &[
+            (Mul2exp, 0),
+            (TdivQ2exp, TRUNCATE | QUOTIENT), (TdivR2exp, TRUNCATE | REMAINDER),
+            (FdivQ2exp, FLOOR | QUOTIENT), (FdivR2exp, FLOOR | REMAINDER),
+            (CdivQ2exp, CEILING | QUOTIENT), (CdivR2exp, CEILING | REMAINDER),
+        ]),
+        ("mul.cu", &[(Mul, 0), (AddMul, 1), (SubMul, 2)]),
+        ("mulmod.cu", &[(MulMod, 0)]),
+        ("pow.cu", &[(PowUi, 0)]),
+        ("divide.cu", &[
+            (Mod, EUCLIDEAN | REMAINDER), (DivExact, TRUNCATE | QUOTIENT),
+            (TdivQ, TRUNCATE | QUOTIENT), (TdivR, TRUNCATE | REMAINDER), (TdivQR, TRUNCATE | QUOTIENT | REMAINDER),
+            (FdivQ, FLOOR | QUOTIENT), (FdivR, FLOOR | REMAINDER), (FdivQR, FLOOR | QUOTIENT | REMAINDER),
+            (CdivQ, CEILING | QUOTIENT), (CdivR, CEILING | REMAINDER), (CdivQR, CEILING | QUOTIENT | REMAINDER),
+        ]),
+        ("sqrt.cu", &[(Sqrt, 0), (SqrtRem, 1)]),
+    ]
+};
 
 pub fn select(shape: &Shape) -> Variant {
-    let (file, layout) = match shape.op {
-        Op::Set => ("set.cu", LINEAR),
-        Op::Add | Op::Sub => ("add.cu", LINEAR),
-        Op::Mul => ("mul.cu", fitting(&QUADRATIC, shape.class)),
-        Op::Mod => ("mod.cu", fitting(&QUADRATIC, shape.class)),
-        op => unreachable!("{op:?} has no class, or belongs to another family"),
-    };
-    let variant = Variant::new(Kernel::new(file, layout, &[]), blocks_for(shape.count, layout));
-    Variant { option: u32::from(shape.op == Op::Sub), ..variant }
+    let mut rows =
+        FILES.iter().flat_map(|&(file, ops)| ops.iter().map(move |&(op, option)| (op, file, option)));
+    let (_, file, option) =
+        rows.find(|&(op, ..)| op == shape.op).expect("a file per operation of this family");
+    let layouts = layouts(shape.op);
+    let (words, lanes) = layouts[layouts.len() - 1];
+    let layout = fitting(layouts, shape.class.min(32 * words * lanes));
+    Variant { option, ..Variant::new(Kernel::new(file, layout, &[]), blocks_for(shape.count, layout)) }
 }
 
 #[cfg(test)]
 pub fn all() -> Vec<Kernel> {
-    let linear = ["set.cu", "add.cu"].map(|file| Kernel::new(file, LINEAR, &[]));
-    let quadratic = ["mul.cu", "mod.cu"].map(|file| QUADRATIC.map(|layout| Kernel::new(file, layout, &[])));
-    [&linear, quadratic.as_flattened()].concat()
+    let kernels = |(file, ops): (_, &[(Op, u32)])| {
+        layouts(ops[0].0).iter().map(move |&layout| Kernel::new(file, layout, &[]))
+    };
+    FILES.into_iter().flat_map(kernels).collect()
+}
+
+fn layouts(op: Op) -> &'static [Layout] {
+    if op.weight() == Weight::Light { &LINEAR } else { &QUADRATIC }
 }

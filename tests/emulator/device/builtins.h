@@ -134,6 +134,9 @@ inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b)
     return (unsigned __int128)a * b >> 64;
 }
 
+inline unsigned __double2uint_rz(double x) { return x >= 0x1p32 ? ~0u : x > 0 ? unsigned(x) : 0; }
+inline double __dsqrt_rn(double x) { return __builtin_sqrt(x); }
+
 template <class A, class B> constexpr auto min(A a, B b) { return a < b ? a : b; }
 template <class A, class B> constexpr auto max(A a, B b) { return a < b ? b : a; }
 inline int abs(int x) { return x < 0 ? 0u - x : x; }

@@ -9,6 +9,7 @@
 inline u64 join(u32 low, u32 high) { return u64(high) << 32 | low; }
 inline u32 low_word(u64 pair) { return u32(pair); }
 inline u32 high_word(u64 pair) { return u32(pair >> 32); }
+inline u64 multiply_wide(u32 x, u32 y) { return u64(x) * y; }
 
 inline float reciprocal(float x) { return 1 / x; }
 
