@@ -125,12 +125,20 @@ pub fn deliver_all() {
 
 /// As [`deliver_all`]; also returns the number of the first window that it did not wait for.
 pub fn deliver_through(queue: Guard) -> (Guard, WindowNumber) {
-    let mark = queue.homes.mark();
     let (mut queue, end) = queue::start_flush(queue);
-    while let Some(address) = queue.homes.oldest(mark) {
-        let still_home = |queue: &mut Queue| queue.homes.oldest(mark) == Some(address);
-        // SAFETY: the program keeps a registered destination in place until it is cleared.
-        queue = unsafe { advance(queue, ptr::with_exposed_provenance_mut(address), still_home) };
+    // Earlier windows are delivered while the last still runs. It has the reused temporaries.
+    for before in [end.saturating_sub(1), end] {
+        let mut address = 0;
+        while let Some(next) = queue.homes.after(address) {
+            address = next;
+            let z = ptr::with_exposed_provenance_mut(address);
+            // SAFETY: the program keeps a registered destination in place until it is cleared.
+            while queue.homes.contains(address)
+                && unsafe { find(&queue, z) }.is_none_or(|(_, pending)| pending.made_in < before)
+            {
+                queue = unsafe { advance(queue, z, |queue| queue.homes.contains(address)) };
+            }
+        }
     }
     (write_answers(queue::wait_before(queue, end), end), end)
 }
@@ -151,7 +159,7 @@ fn write_answers(mut queue: Guard, end: WindowNumber) -> Guard {
 
 /// Takes one step towards a ready `z`: waits for its window, or delivers it. Others may change
 /// anything while the lock is let go; `still_there` then says whether `z` may still be touched.
-unsafe fn advance(mut queue: Guard, z: *mut Mpz, still_there: impl FnOnce(&mut Queue) -> bool) -> Guard {
+unsafe fn advance(mut queue: Guard, z: *mut Mpz, still_there: impl FnOnce(&Queue) -> bool) -> Guard {
     let Some((ticket, pending)) = (unsafe { find(&queue, z) }) else {
         withdraw(&mut queue, z);
         return queue;
@@ -170,7 +178,7 @@ unsafe fn advance(mut queue: Guard, z: *mut Mpz, still_there: impl FnOnce(&mut Q
         Buffer { address: memory::allocate_limbs(needed).expose_provenance(), capacity: needed as i32 };
     let mut queue = queue::lock();
     let mut unused = larger;
-    if still_there(&mut queue) && unsafe { token::ticket(z) } == Some(ticket) {
+    if still_there(&queue) && unsafe { token::ticket(z) } == Some(ticket) {
         unsafe { deliver(&mut queue, z, ticket, larger) };
         unused = own;
     }

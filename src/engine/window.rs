@@ -91,10 +91,14 @@ impl Window {
     }
 
     pub fn input(&self, value: ValueId) -> Option<IntRef<'_>> {
-        match self.sources[value.index()] {
+        match *self.sources.get(value.index())? {
             Source::Input { start, size } => Some(IntRef::with_size(size, &self.limbs[start..])),
             _ => None,
         }
+    }
+
+    pub fn input_bytes(&self) -> usize {
+        size_of_val(self.limbs.as_slice())
     }
 
     /// Empties the window and keeps up to `bytes` of its arena, since fresh pages are slow to fill.

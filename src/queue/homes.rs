@@ -1,52 +1,63 @@
-//! The addresses at which a flush looks for pending values, in the order of their calls, so that it
-//! delivers early windows while later ones still run.
+//! The addresses at which a flush looks for pending values. Destinations tend to lie in arrays, so
+//! the set is a bitmap for each page: a hash table of addresses would miss the cache on every call.
 
-use std::collections::VecDeque;
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
-use foldhash::HashMap;
+const WORDS: usize = 8;
+const PAGE: usize = 64 * WORDS;
 
 #[derive(Default)]
 pub struct Homes {
-    /// The serial of each address's latest registration.
-    current: HashMap<usize, u64>,
-    /// Registrations, some of them superseded or withdrawn.
-    order: VecDeque<(usize, u64)>,
-    serial: u64,
+    pages: BTreeMap<usize, [u64; WORDS]>,
+}
+
+/// A bit for every eighth byte. The rare misaligned address goes to pages of its own.
+fn slot(address: usize) -> usize {
+    address.rotate_right(3)
+}
+
+/// An address's page, word and bit.
+fn locate(address: usize) -> (usize, usize, u64) {
+    (slot(address) / PAGE, slot(address) % PAGE / 64, 1 << (slot(address) % 64))
 }
 
 impl Homes {
     pub fn register(&mut self, address: usize) {
-        self.serial += 1;
-        self.current.insert(address, self.serial);
-        self.order.push_back((address, self.serial));
-        if self.order.len() > 2 * self.current.len() + 64 {
-            self.order.retain(|(address, serial)| self.current.get(address) == Some(serial));
-        }
+        let (page, word, bit) = locate(address);
+        self.pages.entry(page).or_default()[word] |= bit;
     }
 
     /// Returns whether the address was registered.
     pub fn withdraw(&mut self, address: usize) -> bool {
-        self.current.remove(&address).is_some()
+        let (page, word, bit) = locate(address);
+        let Entry::Occupied(mut page) = self.pages.entry(page) else { return false };
+        let was_home = page.get()[word] & bit != 0;
+        page.get_mut()[word] &= !bit;
+        if page.get() == &[0; WORDS] {
+            page.remove();
+        }
+        was_home
+    }
+
+    pub fn contains(&self, address: usize) -> bool {
+        let (page, word, bit) = locate(address);
+        self.pages.get(&page).is_some_and(|words| words[word] & bit != 0)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.current.is_empty()
+        self.pages.is_empty()
     }
 
-    /// Stands for all registrations so far.
-    pub fn mark(&self) -> u64 {
-        self.serial
-    }
-
-    /// The oldest address that is still registered as it was at `mark`.
-    pub fn oldest(&mut self, mark: u64) -> Option<usize> {
-        while let Some(&(address, serial)) = self.order.front().filter(|&&(_, serial)| serial <= mark) {
-            if self.current.get(&address) == Some(&serial) {
-                return Some(address);
-            }
-            self.order.pop_front();
-        }
-        None
+    /// Steps through the set, starting after 0; it may change between steps.
+    pub fn after(&self, address: usize) -> Option<usize> {
+        let from = slot(address) + 1;
+        self.pages.range(from / PAGE..).find_map(|(page, words)| {
+            words.iter().zip((page * PAGE..).step_by(64)).find_map(|(word, first)| {
+                let later = word & u64::MAX.unbounded_shl(from.saturating_sub(first) as u32);
+                (later != 0).then(|| (first + later.trailing_zeros() as usize).rotate_left(3))
+            })
+        })
     }
 }
 
@@ -55,15 +66,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_reused_address_comes_last_and_takes_no_room() {
+    fn every_registered_address_is_visited_once() {
         let mut homes = Homes::default();
-        [16, 32, 48].into_iter().chain([16; 10_000]).for_each(|address| homes.register(address));
-        assert!(homes.order.len() < 100);
-        homes.withdraw(32);
-        let mark = homes.mark();
-        homes.register(64);
-        let due =
-            std::iter::from_fn(|| homes.oldest(mark).inspect(|&address| assert!(homes.withdraw(address))));
-        assert_eq!(due.collect::<Vec<_>>(), [48, 16]);
+        let addresses = [0x1000, 0x11f8, 0x1200, 0x1ff8, 0x2000, 0x7fff_ffff_f000, 0x1004];
+        addresses.iter().rev().chain(&[0x1000, 0x5000]).for_each(|&address| homes.register(address));
+        assert_eq!([0x5000, 0x5000, 0x1008].map(|address| homes.withdraw(address)), [true, false, false]);
+        let visited = std::iter::successors(homes.after(0), |&address| homes.after(address));
+        assert_eq!(visited.collect::<Vec<_>>(), addresses);
+        assert!(addresses.iter().all(|&address| homes.contains(address) && homes.withdraw(address)));
+        assert!(homes.is_empty());
     }
 }

@@ -4,6 +4,7 @@
 mod draft;
 mod failures;
 mod homes;
+mod recent;
 mod worker;
 
 use std::collections::VecDeque;
