@@ -18,6 +18,9 @@ pub const WORKERS: usize = 4;
 /// Callers wait while this many full windows' worth of calls is unfinished.
 pub const BACKLOG_WINDOWS: usize = 8;
 
+/// This many powm with one modulus or base repay a launch of their own.
+pub const WORTH_SHARING: usize = 8192;
+
 /// The device starts, and a kernel is compiled, once it would have saved this much. Both happen in
 /// the background, but an exit has to wait for them.
 pub const WORTH_STARTING: f64 = 100e6;

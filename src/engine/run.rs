@@ -10,7 +10,7 @@ use super::window::{Cause, Failure, Outcome, Source, Window};
 use super::{Engine, verify};
 use crate::cost;
 use crate::cuda::{Device, Fetch};
-use crate::plan::{self, Call, Facts, Group, Levels, Program, ValueId};
+use crate::plan::{self, Call, Facts, Group, Levels, Notes, Program, ValueId};
 use crate::report::{self, Route};
 use crate::settings::SETTINGS;
 
@@ -34,19 +34,30 @@ struct Run<'a, L> {
     link: &'a L,
     values: Values<'a>,
     staged: Option<(&'static Device, Vec<Group>)>,
+    notes: Notes,
     /// By thread, with the call's number.
     failures: BTreeMap<u32, (u32, Arc<Failure>)>,
 }
 
 pub fn run(engine: &'static Engine, window: &Window, wanted: &[ValueId], link: &impl Link) -> Finished {
-    let values = Values::new(window, &window.calls, wanted);
-    let mut run = Run { engine, window, link, values, staged: None, failures: BTreeMap::new() };
+    let values = Values::new(window, wanted);
+    let mut run = Run {
+        engine,
+        window,
+        link,
+        values,
+        staged: None,
+        notes: Notes::default(),
+        failures: BTreeMap::new(),
+    };
 
     let ids = (0..).map(ValueId).zip(&window.sources);
     let imports: Vec<_> =
         ids.filter(|(_, source)| matches!(source, Source::Import)).map(|(id, _)| id).collect();
     let late = run.import(&imports, false);
-    let levels = Levels::new(window.calls.clone(), window.sources.len(), late.iter().copied());
+    let (calls, count) = plan::rewrite(&window.calls, &run.values);
+    run.values.count_readers(&calls, count, wanted);
+    let levels = Levels::new(calls, count, late.iter().copied());
     levels.early().for_each(|level| run.level(level));
     if !late.is_empty() {
         run.run_staged();
@@ -139,7 +150,7 @@ impl<L: Link> Run<'_, L> {
 
     /// Runs the groups as one program, or in halves if they take too much memory or time.
     fn run_on_device(&mut self, device: &Device, mut groups: Vec<Group>) {
-        let program = Program::new(&groups, &self.values);
+        let program = Program::new(&groups, &self.values, &mut self.notes);
         if !device.suits(&program)
             && let Some(later) = plan::halve(&mut groups)
         {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::window::{Failure, Outcome, Window};
 use crate::host::Task;
 use crate::number::IntRef;
+use crate::op::MAX_ARITY;
 use crate::plan::{Call, Facts, ValueId};
 
 #[derive(Clone)]
@@ -25,10 +26,22 @@ pub struct Values<'w> {
 }
 
 impl<'w> Values<'w> {
-    pub fn new(window: &'w Window, calls: &[Call], wanted: &[ValueId]) -> Self {
-        let mut readers = vec![0; window.sources.len()];
-        calls.iter().flat_map(Call::operands).chain(wanted).for_each(|value| readers[value.index()] += 1);
-        Values { window, states: vec![State::Elsewhere; readers.len()], readers }
+    pub fn new(window: &'w Window, wanted: &[ValueId]) -> Self {
+        let mut values = Values { window, states: Vec::new(), readers: Vec::new() };
+        values.count_readers(&window.calls, window.sources.len(), wanted);
+        values
+    }
+
+    /// Makes room for `count` values, and has `calls` be the ones that will read them.
+    pub fn count_readers(&mut self, calls: &[Call], count: usize, wanted: &[ValueId]) {
+        self.states.resize(count, State::Elsewhere);
+        self.readers.clear();
+        self.readers.resize(count, 0);
+        calls
+            .iter()
+            .flat_map(Call::operands)
+            .chain(wanted)
+            .for_each(|value| self.readers[value.index()] += 1);
     }
 
     /// The failure that `call` inherits from an operand.
@@ -41,8 +54,11 @@ impl<'w> Values<'w> {
 
     /// `call` with its operands, which the host must have.
     pub fn task(&self, call: &Call) -> Task<'_> {
-        let number = |&value| self.number(value).expect("operands are made before they are read");
-        (call.op, std::array::from_fn(|i| call.operands().get(i).map(number).unwrap_or_default()))
+        let mut numbers = [IntRef::default(); MAX_ARITY];
+        for (number, &value) in numbers.iter_mut().zip(call.operands()) {
+            *number = self.number(value).expect("operands are made before they are read");
+        }
+        (call.op, numbers)
     }
 
     pub fn reads_from_device(&self, call: &Call) -> bool {
@@ -78,6 +94,10 @@ impl<'w> Values<'w> {
 }
 
 impl Facts for Values<'_> {
+    fn count(&self) -> usize {
+        self.states.len()
+    }
+
     fn bits(&self, value: ValueId) -> u64 {
         match self.states[value.index()] {
             State::OnDevice { bits } => bits,
@@ -89,6 +109,7 @@ impl Facts for Values<'_> {
         !matches!(self.states[value.index()], State::OnDevice { .. })
     }
 
+    #[inline]
     fn number(&self, value: ValueId) -> Option<IntRef<'_>> {
         match &self.states[value.index()] {
             State::Elsewhere => self.window.input(value),

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Call, Facts};
+use super::{Call, Facts, ValueId};
+use crate::cost;
 use crate::op::{MAX_ARITY, Op, Widths};
 
 /// Independent calls of one operation and one width class.
@@ -35,8 +36,19 @@ pub fn group(level: &[Call], facts: &impl Facts) -> (Vec<Group>, Vec<Call>) {
             None => too_wide.push(*call),
         }
     }
-    (groups.into_iter().map(|((op, class, _), calls)| Group { op, class, calls }).collect(), too_wide)
+    let mut groups: Vec<_> =
+        groups.into_iter().map(|((op, class, _), calls)| Group { op, class, calls }).collect();
+    for position in SHARED_IN_POWM {
+        let parts: Vec<_> =
+            groups.iter_mut().flat_map(|group| group.split_by_sharing(position, facts)).collect();
+        groups.extend(parts);
+    }
+    groups.retain(|group| !group.calls.is_empty());
+    (groups, too_wide)
 }
+
+/// The modulus and the base: a launch whose calls all share one has faster kernels.
+const SHARED_IN_POWM: [usize; 2] = [2, 0];
 
 /// A warp takes as long as its longest exponent, so exponents go together only within a factor of 4.
 fn effort(op: Op, operand_bits: Widths) -> u32 {
@@ -74,6 +86,25 @@ impl Group {
         let uploaded = operands.filter(|&(&value, shared)| !shared && facts.is_on_host(value));
         let results = self.op.result_bits(shape.operand_bits).iter().sum::<u64>() * shape.count as u64;
         (uploaded.map(|(&value, _)| facts.bits(value)).sum::<u64>() + results) / 8
+    }
+
+    /// Moves out the calls that have an operand in common with enough others, as those of one RSA
+    /// key do in a batch of several.
+    fn split_by_sharing(&mut self, position: usize, facts: &impl Facts) -> Vec<Group> {
+        if self.op != Op::Powm || self.calls.len() <= cost::WORTH_SHARING {
+            return Vec::new();
+        }
+        let mut values: Vec<_> = self.calls.iter().map(|call| call.operands[position]).collect();
+        values.sort_unstable();
+        let runs = values.chunk_by(|a, b| a == b);
+        let common = runs.filter(|run| {
+            (cost::WORTH_SHARING..values.len()).contains(&run.len()) && facts.is_on_host(run[0])
+        });
+        let part = |run: &[ValueId]| {
+            let calls = self.calls.extract_if(.., |call| call.operands[position] == run[0]).collect();
+            Group { calls, ..*self }
+        };
+        common.map(part).collect()
     }
 
     /// Moves the last `count` calls to a group of their own.
@@ -117,5 +148,17 @@ mod tests {
 
         let shape = groups[0].shape(&graph);
         assert_eq!((shape.operand_bits, shape.shared), ([1000, 1024, 0], [true, false, false]));
+    }
+
+    #[test]
+    fn calls_under_each_common_modulus_form_a_group() {
+        let mut graph = Sketch::default();
+        let [x, p, q, rare] = [1000; 4].map(|bits| graph.input(bits));
+        for modulus in [p, q].repeat(cost::WORTH_SHARING).into_iter().chain([rare, x]) {
+            graph.call(Op::Powm, &[x, x, modulus]);
+        }
+        let shapes = group(&graph.calls, &graph).0.into_iter().map(|group| group.shape(&graph));
+        let found: Vec<_> = shapes.map(|shape| (shape.count, shape.shared[2])).collect();
+        assert_eq!(found, [(2, false), (cost::WORTH_SHARING, true), (cost::WORTH_SHARING, true)]);
     }
 }

@@ -64,6 +64,7 @@ impl Levels {
 mod tests {
     use super::*;
     use crate::op::Op;
+    use crate::plan::Facts;
     use crate::plan::sketch::{Sketch, numbers};
 
     #[test]
@@ -76,7 +77,7 @@ mod tests {
             let cube = graph.call(Op::Mul, &[square, x]);
             total = graph.call(Op::Add, &[total, cube]);
         }
-        let levels = Levels::new(graph.calls.clone(), graph.values(), [late].into_iter());
+        let levels = Levels::new(graph.calls.clone(), graph.count(), [late].into_iter());
         assert_eq!(levels.early().map(numbers).collect::<Vec<_>>(), [[0, 3], [1, 4]]);
         assert_eq!(levels.late().map(numbers).collect::<Vec<_>>(), [[2], [5]]);
     }
@@ -89,7 +90,7 @@ mod tests {
             x = graph.call(Op::Add, &[x, x]);
             graph.call(Op::Powm, &[x, x, x]);
         }
-        let levels = Levels::new(graph.calls.clone(), graph.values(), std::iter::empty());
+        let levels = Levels::new(graph.calls.clone(), graph.count(), std::iter::empty());
         assert_eq!(
             levels.early().map(numbers).collect::<Vec<_>>(),
             [vec![0], vec![2], vec![4], vec![1, 3, 5]]

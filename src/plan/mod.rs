@@ -4,10 +4,12 @@
 mod group;
 mod levels;
 mod program;
+mod rewrite;
 
 pub use group::{Group, Shape, group, halve};
 pub use levels::Levels;
-pub use program::{CHUNK_LIMBS, Launch, Place, Program};
+pub use program::{CHUNK_LIMBS, Launch, Notes, Place, Program};
+pub use rewrite::rewrite;
 
 use crate::number::IntRef;
 use crate::op::{MAX_ARITY, Op, Widths};
@@ -54,6 +56,8 @@ impl Call {
 
 /// What is known of a graph's values at the moment of planning.
 pub trait Facts {
+    /// How many values there are.
+    fn count(&self) -> usize;
     /// The exact size of a value on the host; an upper bound for one that the device will make.
     fn bits(&self, value: ValueId) -> u64;
     fn is_on_host(&self, value: ValueId) -> bool;
@@ -78,16 +82,12 @@ pub mod sketch {
     }
 
     impl Sketch {
-        pub fn values(&self) -> usize {
-            self.bits.len()
-        }
-
         fn value(&mut self, bits: u64, on_host: bool) -> ValueId {
             self.bits.push(bits);
             let limbs = (0..bits.div_ceil(64)).map(|i| u64::MAX >> (64 * (i + 1)).saturating_sub(bits));
             self.inputs.push(on_host.then(|| limbs.collect()));
             self.readers.push(0);
-            ValueId(self.values() as u32 - 1)
+            ValueId(self.count() as u32 - 1)
         }
 
         pub fn input(&mut self, bits: u64) -> ValueId {
@@ -103,7 +103,7 @@ pub mod sketch {
             let call = Call {
                 op,
                 operands: std::array::from_fn(|i| operands.get(i).copied().unwrap_or_default()),
-                first_result: ValueId(self.values() as u32),
+                first_result: ValueId(self.count() as u32),
                 number: self.calls.len() as u32,
                 covers: 1,
             };
@@ -116,6 +116,10 @@ pub mod sketch {
     }
 
     impl Facts for Sketch {
+        fn count(&self) -> usize {
+            self.bits.len()
+        }
+
         fn bits(&self, value: ValueId) -> u64 {
             self.bits[value.index()]
         }

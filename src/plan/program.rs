@@ -1,8 +1,6 @@
 //! Lays out a run of launches in device memory. Results come first, launch by launch, then the
 //! inputs, each once. Values that pass from one launch to another never leave the device.
 
-use foldhash::{HashMap, HashMapExt};
-
 use super::{Call, Facts, Group, Shape, ValueId};
 
 /// Kernels load and store 16 bytes at a time.
@@ -58,32 +56,39 @@ impl ResultColumn {
     }
 }
 
+/// What laying out a program has to remember of each value. It serves all of a window's programs,
+/// each of which wipes what it wrote, so that a small program costs little in a large window.
+#[derive(Default)]
+pub struct Notes(Vec<Note>);
+
+#[derive(Clone, Copy, Default)]
+struct Note {
+    reads: u32,
+    place: Option<Place>,
+}
+
 impl Program {
     /// `groups` must be in an order in which they could run.
-    pub fn new(groups: &[Group], facts: &impl Facts) -> Self {
-        let mut inner_reads: HashMap<ValueId, u32> = HashMap::new();
-        for &value in groups.iter().flat_map(|group| &group.calls).flat_map(Call::operands) {
-            if !facts.is_on_host(value) {
-                *inner_reads.entry(value).or_default() += 1;
-            }
-        }
-        let is_kept = |call: &Call| {
-            call.results().any(|value| facts.readers(value) > inner_reads.get(&value).copied().unwrap_or(0))
-        };
+    pub fn new(groups: &[Group], facts: &impl Facts, Notes(notes): &mut Notes) -> Self {
+        notes.resize(facts.count(), Note::default());
+        let operands = || groups.iter().flat_map(|group| &group.calls).flat_map(Call::operands);
+        operands().for_each(|value| notes[value.index()].reads += 1);
 
         let mut free = Place::default();
-        let mut placed: HashMap<ValueId, Place> = HashMap::new();
         let mut launches = Vec::new();
         for group in groups {
+            let is_kept =
+                |call: &Call| call.results().any(|value| facts.readers(value) > notes[value.index()].reads);
             let (mut calls, passing): (Vec<Call>, Vec<Call>) = group.calls.iter().copied().partition(is_kept);
             let kept = calls.len();
             calls.extend(passing);
             let bounds = &group.result_bits(facts)[..group.op.results()];
             let results: Vec<_> = bounds.iter().map(|&bits| free.reserve(calls.len(), bits)).collect();
             for (row, call) in calls.iter().enumerate() {
-                let read_here =
-                    call.results().zip(&results).filter(|(value, _)| inner_reads.contains_key(value));
-                placed.extend(read_here.map(|(value, column)| (value, column.place(row))));
+                for (value, column) in call.results().zip(&results) {
+                    let note = &mut notes[value.index()];
+                    note.place = (note.reads > 0).then(|| column.place(row));
+                }
             }
             launches.push(Launch { shape: group.shape(facts), calls, kept, first_place: 0, results });
         }
@@ -94,7 +99,7 @@ impl Program {
             launch.first_place = places.len();
             for position in 0..launch.shape.op.operands() {
                 places.extend(launch.calls.iter().map(|call| call.operands[position]).map(|value| {
-                    *placed.entry(value).or_insert_with(|| {
+                    *notes[value.index()].place.get_or_insert_with(|| {
                         let place = free.reserve(1, facts.bits(value)).first;
                         inputs.push((value, place));
                         place
@@ -102,6 +107,7 @@ impl Program {
                 }));
             }
         }
+        operands().for_each(|value| notes[value.index()] = Note::default());
         Program { launches, inputs, places, results_end, end: free }
     }
 }
@@ -124,9 +130,9 @@ mod tests {
             residue = graph.call(Op::Mod, &[square, modulus]);
         }
         graph.want(residue);
-        let levels = Levels::new(graph.calls.clone(), graph.values(), std::iter::empty());
+        let levels = Levels::new(graph.calls.clone(), graph.count(), std::iter::empty());
         let groups: Vec<_> = levels.early().flat_map(|level| group(level, &graph).0).collect();
-        Program::new(&groups, &graph)
+        Program::new(&groups, &graph, &mut Notes::default())
     }
 
     #[test]
