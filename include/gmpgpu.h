@@ -17,14 +17,25 @@
 // GMP would have raised SIGFPE, as for a zero divisor.
 #define GMPGPU_ERROR_DOMAIN 1
 
-// `GMPGPU_BACKEND` is `cuda`, and the device is missing or failed.
+// `GMPGPU_BACKEND` is `cuda` and the device is missing or failed, or a vector is lost.
 #define GMPGPU_ERROR_DEVICE 2
+
+// A vector call got NULL, or lengths or widths that do not suit it.
+#define GMPGPU_ERROR_ARGUMENT 3
+
+// There is too little memory for a vector.
+#define GMPGPU_ERROR_MEMORY 4
+
+// Integers that stay on the device, or on the host if there is none. A call takes its destination
+// first, allows any aliasing, and returns a status; an operand of length 1 stands for every element.
+// After `GMPGPU_ERROR_DOMAIN` the elements that failed are 0; after any other error nothing has changed.
+typedef struct gmpgpu_vec gmpgpu_vec;
 
 // Totals since the process began.
 typedef struct {
-    // `_gpu` calls that the device computed.
+    // `_gpu` calls, and elements of vectors, that the device computed.
     uint64_t device_calls;
-    // `_gpu` calls that GMP computed.
+    // Those that GMP computed.
     uint64_t host_calls;
     // Kernel launches.
     uint64_t launches;
@@ -267,6 +278,9 @@ size_t gmpgpu_pending(void);
 // The text lasts until the thread's next failure.
 const char *gmpgpu_last_error(void);
 
+// The first element of a vector that this thread's last error is about, or `SIZE_MAX` if it is about none.
+size_t gmpgpu_last_error_element(void);
+
 // Promises that every GMP call on the destinations of `_gpu` calls goes through this library.
 // Under `dlopen`, or with `-lgmp` first, `_gpu` calls run at once on the host without that promise.
 void gmpgpu_enable_queue(void);
@@ -277,6 +291,178 @@ const char *gmpgpu_backend(void);
 
 // Fills `stats`. The totals cover all calls up to the last flush.
 void gmpgpu_get_stats(gmpgpu_stats *stats);
+
+// Makes a vector of length 0.
+gmpgpu_vec *gmpgpu_vec_new(void);
+
+// Frees a vector. NULL is ignored.
+void gmpgpu_vec_free(gmpgpu_vec *v);
+
+// The number of elements; 0 for NULL.
+size_t gmpgpu_vec_length(const gmpgpu_vec *v);
+
+// A bound on the bits of every element's magnitude, less than 64 above the largest; 0 for NULL.
+size_t gmpgpu_vec_bits(const gmpgpu_vec *v);
+
+// Sets `v` to the `count` values of an array of `mpz_t`: pass `values[0]`.
+int gmpgpu_vec_set_mpz(gmpgpu_vec *v, mpz_srcptr values, size_t count);
+
+// Sets `v` to the single element `value`.
+int gmpgpu_vec_set_ui(gmpgpu_vec *v, unsigned long value);
+
+// Sets `v` to `count` little-endian numbers of `width` bytes each, in two's complement if `is_signed`.
+int gmpgpu_vec_set_bytes(gmpgpu_vec *v, const void *bytes, size_t count, size_t width, int is_signed);
+
+// Copies the elements of `v` to an array of as many initialised `mpz_t`: pass `values[0]`.
+int gmpgpu_vec_get_mpz(mpz_ptr values, const gmpgpu_vec *v);
+
+// Copies the elements of `v` to `bytes`, in the form that `gmpgpu_vec_set_bytes` reads. It stops at
+// an element that does not fit, with `GMPGPU_ERROR_ARGUMENT`.
+int gmpgpu_vec_get_bytes(void *bytes, const gmpgpu_vec *v, size_t width, int is_signed);
+
+// `r = a`.
+int gmpgpu_vec_set(gmpgpu_vec *r, const gmpgpu_vec *a);
+
+// `r = -a`.
+int gmpgpu_vec_neg(gmpgpu_vec *r, const gmpgpu_vec *a);
+
+// `r = |a|`.
+int gmpgpu_vec_abs(gmpgpu_vec *r, const gmpgpu_vec *a);
+
+// `r = a + b`.
+int gmpgpu_vec_add(gmpgpu_vec *r, const gmpgpu_vec *a, const gmpgpu_vec *b);
+
+// `r = a - b`.
+int gmpgpu_vec_sub(gmpgpu_vec *r, const gmpgpu_vec *a, const gmpgpu_vec *b);
+
+// `r = a * b`.
+int gmpgpu_vec_mul(gmpgpu_vec *r, const gmpgpu_vec *a, const gmpgpu_vec *b);
+
+// `r += a * b`.
+int gmpgpu_vec_addmul(gmpgpu_vec *r, const gmpgpu_vec *a, const gmpgpu_vec *b);
+
+// `r -= a * b`.
+int gmpgpu_vec_submul(gmpgpu_vec *r, const gmpgpu_vec *a, const gmpgpu_vec *b);
+
+// `r = base^exp`.
+int gmpgpu_vec_pow_ui(gmpgpu_vec *r, const gmpgpu_vec *base, unsigned long exp);
+
+// `r = floor(sqrt(a))`.
+int gmpgpu_vec_sqrt(gmpgpu_vec *r, const gmpgpu_vec *a);
+
+// `root = floor(sqrt(a))` and `rest = a - root^2`.
+int gmpgpu_vec_sqrtrem(gmpgpu_vec *root, gmpgpu_vec *rest, const gmpgpu_vec *a);
+
+// `r` = the sign of `a - b`.
+int gmpgpu_vec_cmp(gmpgpu_vec *r, const gmpgpu_vec *a, const gmpgpu_vec *b);
+
+// `r = a` where `mask` is not 0, and `b` where it is.
+int gmpgpu_vec_select(gmpgpu_vec *r, const gmpgpu_vec *mask, const gmpgpu_vec *a, const gmpgpu_vec *b);
+
+// `r = a & b`.
+int gmpgpu_vec_and(gmpgpu_vec *r, const gmpgpu_vec *a, const gmpgpu_vec *b);
+
+// `r = a | b`.
+int gmpgpu_vec_ior(gmpgpu_vec *r, const gmpgpu_vec *a, const gmpgpu_vec *b);
+
+// `r = a ^ b`.
+int gmpgpu_vec_xor(gmpgpu_vec *r, const gmpgpu_vec *a, const gmpgpu_vec *b);
+
+// `r = ~a`.
+int gmpgpu_vec_com(gmpgpu_vec *r, const gmpgpu_vec *a);
+
+// `r = a * 2^count`.
+int gmpgpu_vec_mul_2exp(gmpgpu_vec *r, const gmpgpu_vec *a, mp_bitcnt_t count);
+
+// `r = n mod d`, which is never negative.
+int gmpgpu_vec_mod(gmpgpu_vec *r, const gmpgpu_vec *n, const gmpgpu_vec *d);
+
+// `q = n / d` for a `d` that divides `n`.
+int gmpgpu_vec_divexact(gmpgpu_vec *q, const gmpgpu_vec *n, const gmpgpu_vec *d);
+
+// `q = n / d`, rounded towards zero.
+int gmpgpu_vec_tdiv_q(gmpgpu_vec *q, const gmpgpu_vec *n, const gmpgpu_vec *d);
+
+// `r` = the remainder of `n / d` rounded towards zero.
+int gmpgpu_vec_tdiv_r(gmpgpu_vec *r, const gmpgpu_vec *n, const gmpgpu_vec *d);
+
+// `q = n / d`, rounded towards zero, and `r = n - q * d`.
+int gmpgpu_vec_tdiv_qr(gmpgpu_vec *q, gmpgpu_vec *r, const gmpgpu_vec *n, const gmpgpu_vec *d);
+
+// `q = n / 2^count`, rounded towards zero.
+int gmpgpu_vec_tdiv_q_2exp(gmpgpu_vec *q, const gmpgpu_vec *n, mp_bitcnt_t count);
+
+// `r` = the remainder of `n / 2^count` rounded towards zero.
+int gmpgpu_vec_tdiv_r_2exp(gmpgpu_vec *r, const gmpgpu_vec *n, mp_bitcnt_t count);
+
+// `q = n / d`, rounded down.
+int gmpgpu_vec_fdiv_q(gmpgpu_vec *q, const gmpgpu_vec *n, const gmpgpu_vec *d);
+
+// `r` = the remainder of `n / d` rounded down.
+int gmpgpu_vec_fdiv_r(gmpgpu_vec *r, const gmpgpu_vec *n, const gmpgpu_vec *d);
+
+// `q = n / d`, rounded down, and `r = n - q * d`.
+int gmpgpu_vec_fdiv_qr(gmpgpu_vec *q, gmpgpu_vec *r, const gmpgpu_vec *n, const gmpgpu_vec *d);
+
+// `q = n / 2^count`, rounded down.
+int gmpgpu_vec_fdiv_q_2exp(gmpgpu_vec *q, const gmpgpu_vec *n, mp_bitcnt_t count);
+
+// `r` = the remainder of `n / 2^count` rounded down.
+int gmpgpu_vec_fdiv_r_2exp(gmpgpu_vec *r, const gmpgpu_vec *n, mp_bitcnt_t count);
+
+// `q = n / d`, rounded up.
+int gmpgpu_vec_cdiv_q(gmpgpu_vec *q, const gmpgpu_vec *n, const gmpgpu_vec *d);
+
+// `r` = the remainder of `n / d` rounded up.
+int gmpgpu_vec_cdiv_r(gmpgpu_vec *r, const gmpgpu_vec *n, const gmpgpu_vec *d);
+
+// `q = n / d`, rounded up, and `r = n - q * d`.
+int gmpgpu_vec_cdiv_qr(gmpgpu_vec *q, gmpgpu_vec *r, const gmpgpu_vec *n, const gmpgpu_vec *d);
+
+// `q = n / 2^count`, rounded up.
+int gmpgpu_vec_cdiv_q_2exp(gmpgpu_vec *q, const gmpgpu_vec *n, mp_bitcnt_t count);
+
+// `r` = the remainder of `n / 2^count` rounded up.
+int gmpgpu_vec_cdiv_r_2exp(gmpgpu_vec *r, const gmpgpu_vec *n, mp_bitcnt_t count);
+
+// `r = base^exp mod modulus`.
+int gmpgpu_vec_powm(gmpgpu_vec *r, const gmpgpu_vec *base, const gmpgpu_vec *exp, const gmpgpu_vec *modulus);
+
+// `r = a * b mod modulus`.
+int gmpgpu_vec_mulmod(gmpgpu_vec *r, const gmpgpu_vec *a, const gmpgpu_vec *b, const gmpgpu_vec *modulus);
+
+// `r = gcd(a, b)`.
+int gmpgpu_vec_gcd(gmpgpu_vec *r, const gmpgpu_vec *a, const gmpgpu_vec *b);
+
+// `g = gcd(a, b) = a * s + b * t`.
+int gmpgpu_vec_gcdext(gmpgpu_vec *g, gmpgpu_vec *s, gmpgpu_vec *t, const gmpgpu_vec *a, const gmpgpu_vec *b);
+
+// `r = lcm(a, b)`.
+int gmpgpu_vec_lcm(gmpgpu_vec *r, const gmpgpu_vec *a, const gmpgpu_vec *b);
+
+// `r` = the Jacobi symbol `(a / b)`, or Kronecker's for any `b`.
+int gmpgpu_vec_jacobi(gmpgpu_vec *r, const gmpgpu_vec *a, const gmpgpu_vec *b);
+
+// `r` = 2 where `n` is prime, 1 where it probably is, and 0 where it is not.
+int gmpgpu_vec_probab_prime_p(gmpgpu_vec *r, const gmpgpu_vec *n, int reps);
+
+// `r = 1 / a mod modulus`. An element without an inverse fails.
+int gmpgpu_vec_invert(gmpgpu_vec *r, const gmpgpu_vec *a, const gmpgpu_vec *modulus);
+
+// `r[i] = table[indices[i]]`. An index outside the table fails.
+int gmpgpu_vec_gather(gmpgpu_vec *r, const gmpgpu_vec *table, const gmpgpu_vec *indices);
+
+// Sets `r` to one element, the sum of those of `a`.
+int gmpgpu_vec_sum(gmpgpu_vec *r, const gmpgpu_vec *a);
+
+// Sets `r` to one element, the product of those of `a` modulo the one of `modulus`.
+int gmpgpu_vec_prod_mod(gmpgpu_vec *r, const gmpgpu_vec *a, const gmpgpu_vec *modulus);
+
+// Sets `r` to one element, the product of all `base^exp` modulo the one element of `modulus`.
+int gmpgpu_vec_prod_powm(gmpgpu_vec *r,
+                         const gmpgpu_vec *base,
+                         const gmpgpu_vec *exp,
+                         const gmpgpu_vec *modulus);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -1,6 +1,7 @@
 //! GMP's C ABI, with big-number arithmetic offloaded to CUDA. docs/architecture.md is the map.
 
 mod abi;
+mod column;
 mod cost;
 mod cuda;
 mod engine;
@@ -12,3 +13,5 @@ mod plan;
 mod queue;
 mod report;
 mod settings;
+mod spares;
+mod vector;

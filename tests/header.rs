@@ -10,6 +10,7 @@ fn header_is_fresh() {
         .with_config(cbindgen::Config::from_file("cbindgen.toml").unwrap())
         .with_src("src/abi/queued/mod.rs")
         .with_src("src/abi/control.rs")
+        .with_src("src/abi/vector/mod.rs")
         .generate()
         .unwrap();
     let mut generated = Vec::new();

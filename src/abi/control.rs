@@ -1,6 +1,6 @@
 //! The library's own functions: flushing, progress, errors, and what ran where.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::{CString, c_char, c_int};
 use std::thread::LocalKey;
 
@@ -12,16 +12,20 @@ use crate::{queue, report};
 pub const GMPGPU_OK: c_int = 0;
 /// GMP would have raised SIGFPE, as for a zero divisor.
 pub const GMPGPU_ERROR_DOMAIN: c_int = 1;
-/// `GMPGPU_BACKEND` is `cuda`, and the device is missing or failed.
+/// `GMPGPU_BACKEND` is `cuda` and the device is missing or failed, or a vector is lost.
 pub const GMPGPU_ERROR_DEVICE: c_int = 2;
+/// A vector call got NULL, or lengths or widths that do not suit it.
+pub const GMPGPU_ERROR_ARGUMENT: c_int = 3;
+/// There is too little memory for a vector.
+pub const GMPGPU_ERROR_MEMORY: c_int = 4;
 
 /// Totals since the process began.
 #[repr(C)]
 #[allow(non_camel_case_types)]
 pub struct gmpgpu_stats {
-    /// `_gpu` calls that the device computed.
+    /// `_gpu` calls, and elements of vectors, that the device computed.
     pub device_calls: u64,
-    /// `_gpu` calls that GMP computed.
+    /// Those that GMP computed.
     pub host_calls: u64,
     /// Kernel launches.
     pub launches: u64,
@@ -33,6 +37,7 @@ pub struct gmpgpu_stats {
 
 thread_local! {
     static LAST_ERROR: RefCell<CString> = RefCell::default();
+    static FAILED_ELEMENT: Cell<Option<usize>> = const { Cell::new(None) };
     static BACKEND: RefCell<CString> = RefCell::default();
 }
 
@@ -45,7 +50,7 @@ pub extern "C-unwind" fn gmpgpu_flush() -> c_int {
     let (mut queue, end) = pending::deliver_through(queue::lock());
     let Some(failure) = queue.take_failure(enqueue::restart_count(), end) else { return GMPGPU_OK };
     drop(queue);
-    keep(&LAST_ERROR, failure.to_string());
+    set_last_error(failure.to_string(), None);
     match failure.cause {
         Cause::Domain(_) => GMPGPU_ERROR_DOMAIN,
         Cause::Device(_) => GMPGPU_ERROR_DEVICE,
@@ -66,6 +71,12 @@ pub extern "C" fn gmpgpu_pending() -> usize {
 #[unsafe(no_mangle)]
 pub extern "C" fn gmpgpu_last_error() -> *const c_char {
     kept(&LAST_ERROR)
+}
+
+/// The first element of a vector that this thread's last error is about, or `SIZE_MAX` if it is about none.
+#[unsafe(no_mangle)]
+pub extern "C" fn gmpgpu_last_error_element() -> usize {
+    FAILED_ELEMENT.get().unwrap_or(usize::MAX)
 }
 
 /// Promises that every GMP call on the destinations of `_gpu` calls goes through this library.
@@ -95,6 +106,11 @@ pub unsafe extern "C" fn gmpgpu_get_stats(stats: *mut gmpgpu_stats) {
         kernel_seconds: report::kernel_seconds(),
     };
     unsafe { stats.write(totals) }
+}
+
+pub(super) fn set_last_error(text: String, element: Option<usize>) {
+    keep(&LAST_ERROR, text);
+    FAILED_ELEMENT.set(element);
 }
 
 // In an exit handler the thread's locals are gone, and there is no text.

@@ -15,4 +15,5 @@ mod queued;
 mod replaced;
 mod table;
 mod token;
+mod vector;
 mod x86_64;

@@ -34,6 +34,9 @@ pub const LONG_LAUNCH: f64 = 500e6;
 /// A worker sleeps through longer kernels and spins through shorter ones.
 pub const WORTH_SLEEPING: f64 = 5e6;
 
+/// A caller watches this long for a vector call to end before it sleeps.
+pub const WORTH_WATCHING: f64 = 2e6;
+
 /// Waking the host's pool and hearing back from it.
 pub const POOL_HANDOFF: f64 = 60e3;
 /// The least work that a thread of the pool takes at a time.

@@ -3,9 +3,6 @@
 use super::driver::DeviceAddress;
 use crate::op::MAX_ARITY;
 
-/// The size of a result that the kernel leaves to the host.
-pub const DECLINED: i32 = i32::MIN;
-
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct Column {
@@ -16,11 +13,28 @@ pub struct Column {
 }
 
 #[repr(C)]
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Batch {
     pub operands: [Column; MAX_ARITY],
     pub results: [Column; MAX_ARITY],
     pub scratch: DeviceAddress,
     pub count: u32,
     pub option: u32,
+}
+
+impl Batch {
+    pub fn new(
+        count: usize,
+        operands: impl IntoIterator<Item = Column>,
+        results: impl IntoIterator<Item = Column>,
+    ) -> Self {
+        let mut batch = Batch { count: count as u32, ..Batch::default() };
+        batch.operands.iter_mut().zip(operands).for_each(|(place, column)| *place = column);
+        batch.results.iter_mut().zip(results).for_each(|(place, column)| *place = column);
+        batch
+    }
+
+    pub fn with_scratch(self, scratch: DeviceAddress) -> Self {
+        Batch { scratch, ..self }
+    }
 }

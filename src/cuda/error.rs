@@ -21,7 +21,7 @@ pub enum Error {
     Driver { action: &'static str, cause: String },
     #[error("CUDA has too little free memory to {action}")]
     OutOfMemory { action: &'static str },
-    #[error("one call needs {needed} bytes of device memory, more than is free or GMPGPU_MEMORY allows")]
+    #[error("the work needs {needed} bytes of device memory, more than is free or GMPGPU_MEMORY allows")]
     OverCap { needed: usize },
     #[error("the device returned a result of an impossible size")]
     Corrupt,

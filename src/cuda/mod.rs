@@ -1,8 +1,9 @@
-//! The CUDA back end: compiles and caches kernels, and runs a planned program on the device.
+//! The CUDA back end: compiles and caches kernels, runs planned programs, and holds arrays.
 //! Only our own threads call it, so the program's current CUDA context is never disturbed.
 
 #![allow(unsafe_code)]
 
+mod array;
 mod batch;
 mod cache;
 mod clock;
@@ -10,26 +11,30 @@ mod compile;
 mod driver;
 mod error;
 mod exit;
+mod heap;
 mod lane;
+mod program;
 mod variant;
 
 use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashMap;
+use rayon::ThreadPool;
 
+pub use array::{Array, Survey};
 pub use error::Error;
 pub use exit::quiesce;
-pub use lane::Fetch;
+pub use program::Fetch;
 pub use variant::Kernel;
 
 use crate::cost;
-use crate::number::{Int, IntRef};
-use crate::plan::{Program, Shape, ValueId};
+use crate::plan::Shape;
 use cache::Cache;
 use clock::KernelClock;
 use compile::Compiler;
 use driver::{Context, Function};
-use lane::{Lane, Layout};
+use heap::Heap;
+use lane::Lane;
 use variant::Card;
 
 type Module = Arc<OnceLock<Result<Function, Error>>>;
@@ -42,8 +47,8 @@ pub struct Device {
     cache: Cache,
     modules: Mutex<HashMap<Kernel, Module>>,
     idle_lanes: Mutex<Vec<Lane>>,
-    /// Each worker's share of the device's memory.
-    lane_bytes: usize,
+    heap: Heap,
+    packers: OnceLock<Option<ThreadPool>>,
     clock: KernelClock,
 }
 
@@ -55,7 +60,8 @@ impl Device {
             exit::register();
             let free = context.free_bytes()?;
             Ok(Device {
-                lane_bytes: memory_cap.map_or(free, |cap| cap.min(free)) / cost::WORKERS,
+                heap: Heap::new(memory_cap.map_or(free, |cap| cap.min(free))),
+                packers: OnceLock::new(),
                 clock: KernelClock::start()?,
                 cache: Cache::for_user(),
                 modules: Mutex::default(),
@@ -94,46 +100,10 @@ impl Device {
         let _ = self.function(kernel);
     }
 
-    /// Whether a program fits a lane's memory, and has no launch that is needlessly long.
-    pub fn suits(&self, program: &Program) -> bool {
-        let is_long = |shape: &Shape| {
-            let [whole, half] =
-                [shape.count, shape.count / 2].map(|count| self.nanoseconds(&Shape { count, ..*shape }));
-            whole > cost::LONG_LAUNCH && half < 0.55 * whole
-        };
-        Layout::new(program, &self.card).bytes <= self.lane_bytes
-            && !program.launches.iter().any(|launch| is_long(&launch.shape))
-    }
-
-    /// Runs `program` on inputs that are `None` if they failed, and returns the results that `fetch`
-    /// names, or all of them if any was declined. A declined result is `None`.
-    pub fn run<'a>(
-        &self,
-        program: &Program,
-        input: impl Fn(ValueId) -> Option<IntRef<'a>>,
-        fetch: Fetch,
-    ) -> Result<Vec<(ValueId, Option<Int>)>, Error> {
-        let layout = Layout::new(program, &self.card);
-        if layout.bytes > self.lane_bytes {
-            return Err(Error::OverCap { needed: layout.bytes * cost::WORKERS });
-        }
-        let functions = layout.variants.iter().map(|variant| self.function(&variant.kernel));
-        let functions = functions.collect::<Result<Vec<_>, _>>()?;
-        let expected: f64 = program.launches.iter().map(|launch| self.nanoseconds(&launch.shape)).sum();
-        exit::guarded(|| {
-            self.context.enter()?;
-            let idle = self.idle_lanes.lock().unwrap().pop();
-            let mut lane = idle.map_or_else(|| Lane::new(self.lane_bytes), Ok)?;
-            lane.upload(program, &layout, input)?;
-            lane.launch(program, &layout, &functions)?;
-            if expected > cost::WORTH_SLEEPING {
-                lane.sleep_through_kernels()?;
-            }
-            let results = lane.download(program, &layout, fetch)?;
-            self.clock.record(lane.kernel_events())?;
-            self.idle_lanes.lock().unwrap().push(lane);
-            Ok(results)
-        })
+    fn is_needlessly_long(&self, shape: &Shape) -> bool {
+        let [whole, half] =
+            [shape.count, shape.count.div_ceil(2)].map(|count| self.nanoseconds(&Shape { count, ..*shape }));
+        whole > cost::LONG_LAUNCH && half < 0.51 * whole
     }
 
     fn module(&self, kernel: &Kernel) -> Module {

@@ -11,10 +11,7 @@ use crate::cuda::{Device, Error, Kernel};
 use crate::plan::Shape;
 use crate::report::{Route, warn};
 use crate::settings::{Backend, SETTINGS};
-use crate::{cost, host};
-
-/// NVRTC takes a few hundred megabytes for each compile.
-const MOST_COMPILERS: usize = 8;
+use crate::{cost, gmp};
 
 pub enum Placement {
     Device(&'static Device),
@@ -66,8 +63,24 @@ impl Accelerator {
     }
 
     pub fn describe(&self) -> Option<String> {
-        let device = (SETTINGS.backend != Backend::Host).then(|| self.start().ok()).flatten()?;
-        Some(format!("cuda: {}", device.name()))
+        Some(format!("cuda: {}", self.for_vectors().ok()??.name()))
+    }
+
+    /// Where new vectors live; `None` is the host. It waits for the device to start.
+    pub fn for_vectors(&self) -> Result<Option<&Device>, Error> {
+        match (SETTINGS.backend != Backend::Host).then(|| self.start()).transpose() {
+            Err(error) if SETTINGS.backend == Backend::Cuda && !error.is_departure() => Err(error),
+            started => Ok(started.unwrap_or(None)),
+        }
+    }
+
+    /// The device, if it has started and is not lost.
+    pub fn running(&self) -> Option<&Device> {
+        self.device.get()?.as_ref().ok().filter(|_| self.lost.get().is_none())
+    }
+
+    pub fn loss(&self) -> Option<&Error> {
+        self.lost.get()
     }
 
     /// Why a level that is `work` for one core stays on the host, if no closer look is needed.
@@ -94,7 +107,7 @@ impl Accelerator {
         if self.lost.get().is_some() {
             return Placement::Host(Route::NoDevice);
         }
-        let device = self.device.get().and_then(|opened| opened.as_ref().ok());
+        let device = self.running();
         let assumed = || cost::device_nanoseconds(shape, cost::ASSUMED_MULTIPROCESSORS);
         let Offer { on_host, overhead } = offer();
         let saving = on_host - overhead - device.map_or_else(assumed, |device| device.nanoseconds(shape));
@@ -159,11 +172,8 @@ impl Accelerator {
         let regret = regrets.entry(what).or_default();
         regret.nanoseconds += saving;
         if !regret.sent_for && is_due(regret.nanoseconds) {
-            let threads = SETTINGS.threads.min(MOST_COMPILERS);
-            if let Some(pool) = self.background.get_or_init(|| host::pool("gmpgpu-compile", threads)) {
-                pool.spawn(fetch);
-                regret.sent_for = true;
-            }
+            let pool = self.background.get_or_init(|| gmp::side_pool("gmpgpu-compile"));
+            regret.sent_for = pool.as_ref().map(|pool| pool.spawn(fetch)).is_some();
         }
         if regret.sent_for { Placement::NotYet } else { Placement::Host(Route::DeviceNotReady) }
     }

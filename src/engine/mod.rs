@@ -1,16 +1,25 @@
-//! Gets a window's calls done: places each group of the plan on the host or the device, starts the
+//! Gets work done, for the queue and for vectors: places it on the host or the device, starts the
 //! device and its kernels when they are worth it, and falls back to the host when they fail.
 
 mod accelerator;
+mod array;
+mod elementwise;
+mod errand;
 mod run;
 mod values;
 mod verify;
 mod window;
 
 use std::io;
+use std::sync::atomic::AtomicUsize;
 use std::sync::{LazyLock, OnceLock};
 use std::thread::{self, JoinHandle};
 
+use rayon::ThreadPool;
+
+pub use crate::host::{Failed, Rule};
+pub use array::{Array, ArrayError};
+pub use elementwise::Slice;
 pub use run::{Finished, Link};
 pub use window::{Cause, Failure, Outcome, Site, Window};
 
@@ -24,13 +33,23 @@ use accelerator::Accelerator;
 pub struct Engine {
     host: Host,
     accelerator: Accelerator,
+    /// The threads that run errands.
+    runners: OnceLock<Option<ThreadPool>>,
+    /// How many arrays exist.
+    arrays: AtomicUsize,
     /// Replaces this engine in a forked child, where its threads are gone and its locks may be held.
     heir: OnceLock<Box<Engine>>,
 }
 
 impl Engine {
     fn new(accelerator: Accelerator) -> Self {
-        Engine { host: Host::new(SETTINGS.threads), accelerator, heir: OnceLock::new() }
+        Engine {
+            host: Host::new(SETTINGS.threads),
+            accelerator,
+            runners: OnceLock::new(),
+            arrays: AtomicUsize::new(0),
+            heir: OnceLock::new(),
+        }
     }
 
     pub fn get() -> &'static Engine {

@@ -149,7 +149,7 @@ impl<L: Link> Run<'_, L> {
     }
 
     /// Runs the groups as one program, or in halves if they take too much memory or time.
-    fn run_on_device(&mut self, device: &Device, mut groups: Vec<Group>) {
+    fn run_on_device(&mut self, device: &'static Device, mut groups: Vec<Group>) {
         let program = Program::new(&groups, &self.values, &mut self.notes);
         if !device.suits(&program)
             && let Some(later) = plan::halve(&mut groups)

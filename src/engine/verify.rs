@@ -1,29 +1,25 @@
 //! `GMPGPU_VERIFY`: recomputes a fraction of the device's results with GMP, whose answer prevails.
 
+use std::fmt::Arguments;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::values::Values;
 use super::window::Site;
+use crate::column::{Column, DECLINED, Rows};
 use crate::cost;
-use crate::host::Host;
-use crate::number::Int;
+use crate::host::{Failed, Host};
+use crate::number::{Int, IntRef};
+use crate::op::Op;
 use crate::plan::{Call, Facts};
 use crate::report::{self, warn};
 use crate::settings::SETTINGS;
 
 /// `values` must hold all the operands and results of `calls`.
 pub fn check_sample(host: &Host, calls: &[Call], values: &mut Values<'_>, sites: &[Site]) {
-    static SEEN: AtomicU64 = AtomicU64::new(0);
-    if SETTINGS.verify == 0.0 {
+    let sample: Vec<_> = sample(calls.len()).map(|index| &calls[index]).collect();
+    if sample.is_empty() {
         return;
     }
-    let serials = SEEN.fetch_add(calls.len() as u64, Relaxed)..;
-    let sample: Vec<_> = calls
-        .iter()
-        .zip(serials)
-        .filter(|&(_, n)| is_sampled(n, SETTINGS.verify))
-        .map(|(call, _)| call)
-        .collect();
     let work = sample.iter().map(|call| cost::host_nanoseconds(call.op, call.operand_bits(values))).sum();
     let mut answers = host.run(&sample, work, |call| values.task(call), |_| {}).into_iter();
     report::VERIFIED.add(sample.len() as u64);
@@ -33,15 +29,66 @@ pub fn check_sample(host: &Host, calls: &[Call], values: &mut Values<'_>, sites:
             if found != expected.ok() {
                 let Site { function, position, .. } = sites[call.number as usize];
                 let operands = &values.task(call).1[..call.op.operands()];
-                warn(format_args!(
-                    "mismatch in {function}, call {position}: the device gave {:?} and GMP {expected:?} for {operands:?}",
-                    found.unwrap_or_default()
-                ));
-                report::MISMATCHES.add(1);
+                report_mismatch(
+                    format_args!("{function}, call {position}"),
+                    found.unwrap_or_default(),
+                    expected.ok(),
+                    operands,
+                );
                 answer.into_iter().for_each(|number| values.set(value, Ok(number)));
             }
         }
     }
+}
+
+/// Has `complete`, which computes the declined rows, do a sample of the others again.
+pub fn check_rows(
+    op: Op,
+    operands: &[Rows<'_>],
+    columns: &mut [Column],
+    complete: impl FnOnce(&mut [Column]) -> Failed,
+) -> Failed {
+    let sizes = columns[0].all().sizes;
+    let copy = |row| (row, columns.iter().map(|column| Int::from(column.all().get(row))).collect::<Vec<_>>());
+    let sample: Vec<_> = sample(sizes.len()).filter(|&row| sizes[row] != DECLINED).map(copy).collect();
+    sample.iter().for_each(|&(row, _)| columns[0].all_mut().sizes[row] = DECLINED);
+    let failed = complete(columns);
+    report::VERIFIED.add(sample.len() as u64);
+    for (row, found) in sample {
+        for (found, expected) in
+            found.iter().map(Int::view).zip(columns.iter().map(|column| column.all().get(row)))
+        {
+            if found != expected {
+                let operands: Vec<_> = operands.iter().map(|rows| rows.get(row % rows.len())).collect();
+                report_mismatch(
+                    format_args!("{} on vectors, element {row}", op.name()),
+                    found,
+                    Some(expected),
+                    &operands,
+                );
+            }
+        }
+    }
+    failed
+}
+
+fn report_mismatch(
+    place: Arguments<'_>,
+    found: IntRef<'_>,
+    expected: Option<IntRef<'_>>,
+    operands: &[IntRef<'_>],
+) {
+    let expected = expected.map_or("no result".into(), |number| format!("{number:?}"));
+    warn(format_args!("mismatch in {place}: the device gave {found:?} and GMP {expected} for {operands:?}"));
+    report::MISMATCHES.add(1);
+}
+
+/// Which of `count` more results to check.
+fn sample(count: usize) -> impl Iterator<Item = usize> {
+    static SEEN: AtomicU64 = AtomicU64::new(0);
+    let count = if SETTINGS.verify > 0.0 { count } else { 0 };
+    let first = SEEN.fetch_add(count as u64, Relaxed);
+    (0..count).filter(move |&index| is_sampled(first + index as u64, SETTINGS.verify))
 }
 
 /// Multiples of the golden ratio spread evenly, and fall in step with no period of the program's.

@@ -14,7 +14,7 @@ pub use crate::number::Limb;
 pub use apply::{Calculator, apply};
 pub(crate) use symbol::real;
 pub use symbol::{Symbol, version};
-pub use thread::{STACK_BYTES, adopt_thread, on_our_thread, with_signals_blocked};
+pub use thread::{STACK_BYTES, adopt_thread, on_our_thread, pool, side_pool, with_signals_blocked};
 
 /// `__mpz_struct`.
 #[repr(C)]

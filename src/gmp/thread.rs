@@ -4,6 +4,10 @@ use std::cell::Cell;
 use std::mem::MaybeUninit;
 use std::ptr;
 
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::settings::SETTINGS;
+
 /// GMP keeps temporaries on the stack, so our threads get as much as a main thread has.
 pub const STACK_BYTES: usize = 8 << 20;
 
@@ -18,6 +22,18 @@ pub fn adopt_thread() {
 
 pub fn on_our_thread() -> bool {
     OURS.get()
+}
+
+/// A pool of our threads, if the system has them to give. They inherit the caller's blocked signals.
+pub fn pool(name: &'static str, threads: usize) -> Option<ThreadPool> {
+    let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
+    builder.thread_name(move |_| name.into()).start_handler(|_| adopt_thread()).build().ok()
+}
+
+/// A small pool, for work that memory limits: copying is no faster on more threads, and each
+/// compile takes a few hundred megabytes.
+pub fn side_pool(name: &'static str) -> Option<ThreadPool> {
+    pool(name, SETTINGS.threads.min(8))
 }
 
 /// Runs `action` with every signal blocked. Threads that it spawns inherit the mask.

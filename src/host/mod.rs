@@ -1,16 +1,21 @@
 //! The host back end: GMP on a private pool of threads.
 
-use std::sync::OnceLock;
+mod rows;
+
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
 
+use rayon::ThreadPool;
 use rayon::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+
+pub use rows::{Failed, Rule};
 
 use crate::cost::{self, HostPace};
 use crate::gmp::{self, Calculator};
-use crate::number::{Int, IntRef};
+use crate::number::{Int, IntRef, Limb};
 use crate::op::{Fault, MAX_ARITY, Op};
+use crate::spares::Spares;
 
 /// One call, with zeros for the operands that its operation lacks.
 pub type Task<'a> = (Op, [IntRef<'a>; MAX_ARITY]);
@@ -20,17 +25,12 @@ pub struct Host {
     /// Started by the first batch that needs it; `None` if the system has no threads to give.
     pool: OnceLock<Option<ThreadPool>>,
     pace: HostPace,
-}
-
-/// A pool of our own threads. The caller is one too, so they inherit its blocked signals.
-pub fn pool(name: &'static str, threads: usize) -> Option<ThreadPool> {
-    let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(gmp::STACK_BYTES);
-    builder.thread_name(move |_| name.into()).start_handler(|_| gmp::adopt_thread()).build().ok()
+    spares: Mutex<Spares<Vec<Limb>>>,
 }
 
 impl Host {
     pub fn new(threads: usize) -> Self {
-        Host { threads, pool: OnceLock::new(), pace: HostPace::new() }
+        Host { threads, pool: OnceLock::new(), pace: HostPace::new(), spares: Mutex::default() }
     }
 
     pub fn threads(&self) -> usize {
@@ -64,10 +64,7 @@ impl Host {
             results
         };
         let slice_length = (cost::POOL_TASK * items.len() as f64 / work).ceil().max(1.0) as usize;
-        let worth_sharing = items.len() > 1 && work > 2.0 * cost::POOL_HANDOFF;
-        let pool =
-            worth_sharing.then(|| self.pool.get_or_init(|| pool("gmpgpu-host", self.threads)).as_ref());
-        let results = match pool.flatten() {
+        let results = match self.pool_for(items.len(), work) {
             Some(pool) => pool.install(|| {
                 let slices = items.par_chunks(slice_length).with_max_len(1);
                 slices.map_init(Calculator::new, run_slice).flatten_iter().collect()
@@ -76,5 +73,11 @@ impl Host {
         };
         self.pace.observe(items.len(), work, spent.into_inner() as f64);
         results
+    }
+
+    /// The pool, if `tasks` that cost `work` in all repay waking it.
+    fn pool_for(&self, tasks: usize, work: f64) -> Option<&ThreadPool> {
+        let worth_sharing = tasks > 1 && work > 2.0 * cost::POOL_HANDOFF;
+        worth_sharing.then(|| self.pool.get_or_init(|| gmp::pool("gmpgpu-host", self.threads)).as_ref())?
     }
 }

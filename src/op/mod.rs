@@ -145,7 +145,7 @@ pub fn widths(entries: impl IntoIterator<Item = u64>) -> Widths {
     std::array::from_fn(|_| entries.next().unwrap_or(0))
 }
 
-/// Why a call has no result. GMP raises SIGFPE for each of these.
+/// Why a call has no result. GMP raises SIGFPE for the first three; the others are for vectors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {
     #[error("division by zero")]
@@ -154,6 +154,10 @@ pub enum Fault {
     NoInverse,
     #[error("square root of a negative number")]
     NegativeRoot,
+    #[error("no inverse exists")]
+    NotInvertible,
+    #[error("the index is outside the table")]
+    OutsideTable,
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ mod rewrite;
 
 pub use group::{Group, Shape, group, halve};
 pub use levels::Levels;
-pub use program::{CHUNK_LIMBS, Launch, Notes, Place, Program};
+pub use program::{Launch, Notes, Place, Program};
 pub use rewrite::rewrite;
 
 use crate::number::IntRef;

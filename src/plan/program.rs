@@ -2,9 +2,7 @@
 //! inputs, each once. Values that pass from one launch to another never leave the device.
 
 use super::{Call, Facts, Group, Shape, ValueId};
-
-/// Kernels load and store 16 bytes at a time.
-pub const CHUNK_LIMBS: usize = 2;
+use crate::column::chunks_for;
 
 /// Where a number lies: indices into the program's sizes and chunks.
 #[repr(C)]
@@ -43,7 +41,7 @@ pub struct Program {
 impl Place {
     /// Takes room for `count` numbers of up to `bits` from the free space that begins here.
     fn reserve(&mut self, count: usize, bits: u64) -> ResultColumn {
-        let stride = bits.div_ceil(64 * CHUNK_LIMBS as u64).max(1) as u32;
+        let stride = chunks_for(bits) as u32;
         let column = ResultColumn { first: *self, stride };
         *self = column.place(count);
         column

@@ -4,8 +4,11 @@ mod arithmetic;
 mod euclid;
 mod powm;
 mod prime;
+mod vector;
 
 use std::ffi::CStr;
+
+pub use vector::{gather, survey};
 
 use crate::op::Op;
 use crate::plan::Shape;
@@ -63,7 +66,7 @@ pub fn select(shape: &Shape, card: &Card) -> Variant {
 /// Every kernel that [`select`] can choose, with those of one file side by side.
 #[cfg(test)]
 pub fn all() -> Vec<Kernel> {
-    [arithmetic::all(), euclid::all(), powm::all(), prime::all()].concat()
+    [arithmetic::all(), euclid::all(), powm::all(), prime::all(), vector::all()].concat()
 }
 
 /// The first of the layouts that holds the class.

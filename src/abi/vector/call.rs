@@ -1,0 +1,58 @@
+//! What every vector entry does around its work: checks pointers, stores results, gives a status.
+
+use std::ffi::c_int;
+
+use super::gmpgpu_vec;
+use crate::abi::control::{self, *};
+use crate::engine::ArrayError;
+use crate::op::Op;
+use crate::vector::{self, Error, Made, Vector};
+
+pub unsafe fn vector(v: *const gmpgpu_vec) -> Result<Vector, Error> {
+    unsafe { v.as_ref() }.map(|v| v.0.clone()).ok_or(Error::Null)
+}
+
+pub unsafe fn vectors(all: &[*const gmpgpu_vec]) -> Result<Vec<Vector>, Error> {
+    all.iter().map(|&v| unsafe { vector(v) }).collect()
+}
+
+pub unsafe fn map<const R: usize>(
+    function: &str,
+    op: Op,
+    results: [*mut gmpgpu_vec; R],
+    operands: &[*const gmpgpu_vec],
+    count: Option<u64>,
+) -> c_int {
+    unsafe { assign(function, results, || vector::map(op, vectors(operands)?, count)) }
+}
+
+pub unsafe fn assign<const R: usize>(
+    function: &str,
+    results: [*mut gmpgpu_vec; R],
+    make: impl FnOnce() -> Result<Made, Error>,
+) -> c_int {
+    report(function, || {
+        if results.iter().any(|result| result.is_null()) {
+            return Err(Error::Null);
+        }
+        if (1..R).any(|i| results[..i].contains(&results[i])) {
+            return Err(Error::SameResult);
+        }
+        let Made { vectors, failed } = make()?;
+        results.into_iter().zip(vectors).for_each(|(result, vector)| unsafe { (*result).0 = vector });
+        failed.map_or(Ok(()), |(index, fault)| Err(Error::Element(index, fault)))
+    })
+}
+
+pub fn report(function: &str, call: impl FnOnce() -> Result<(), Error>) -> c_int {
+    let Err(error) = call() else { return GMPGPU_OK };
+    let index =
+        if let Error::Element(index, _) | Error::DoesNotFit(index) = error { Some(index) } else { None };
+    control::set_last_error(format!("{function}: {error}"), index);
+    match error {
+        Error::Element(..) => GMPGPU_ERROR_DOMAIN,
+        Error::Array(ArrayError::HostMemory { .. } | ArrayError::DeviceMemory(_)) => GMPGPU_ERROR_MEMORY,
+        Error::Array(_) => GMPGPU_ERROR_DEVICE,
+        _ => GMPGPU_ERROR_ARGUMENT,
+    }
+}

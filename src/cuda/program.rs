@@ -1,0 +1,251 @@
+//! Runs a planned program on a lane: one upload, the launches, one download.
+
+use std::ops::Range;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use rayon::prelude::*;
+
+use super::batch::{Batch, Column};
+use super::driver::DeviceAddress;
+use super::lane::Lane;
+use super::variant::{self, Card, Variant};
+use super::{Device, Error};
+use crate::column::{self, CHUNK_BYTES, CHUNK_LIMBS, DECLINED};
+use crate::number::{Int, IntRef, Limb};
+use crate::plan::{Launch, Place, Program, ValueId};
+use crate::{cost, gmp};
+
+const CACHE_LINE: usize = 128;
+/// Packing and unpacking are shared out in parts of this many numbers, if there are this many bytes.
+const PART_NUMBERS: usize = 512;
+const SHARED_FROM_BYTES: usize = 1 << 20;
+
+/// Which results to copy back.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fetch {
+    Kept,
+    All,
+}
+
+/// Results by value; one that the kernel declined is `None`.
+pub type Fetched = Vec<(ValueId, Option<Int>)>;
+
+/// Byte offsets in a lane's memory. It holds results, inputs, places, sizes and scratch, in that
+/// order, so that the three in the middle are one upload.
+struct Layout {
+    variants: Vec<Variant>,
+    inputs: usize,
+    places: usize,
+    sizes: usize,
+    scratch: usize,
+    bytes: usize,
+}
+
+impl Layout {
+    fn new(program: &Program, card: &Card) -> Self {
+        let variants: Vec<_> =
+            program.launches.iter().map(|launch| variant::select(&launch.shape, card)).collect();
+        let places = offset(program.end);
+        let sizes = places + size_of_val(program.places.as_slice());
+        let scratch = (sizes + program.end.size as usize * size_of::<i32>()).next_multiple_of(CACHE_LINE);
+        let bytes = scratch + variants.iter().map(|variant| variant.scratch_bytes).max().unwrap_or(0);
+        Layout { variants, inputs: offset(program.results_end), places, sizes, scratch, bytes }
+    }
+
+    fn batch(&self, launch: &Launch, base: DeviceAddress) -> Batch {
+        let at = |offset: usize| base + offset as u64;
+        let sizes = |first: u32| at(self.sizes + first as usize * size_of::<i32>());
+        let count = launch.calls.len();
+        let operands = (0..launch.shape.op.operands()).map(|position| {
+            let places = at(self.places + (launch.first_place + position * count) * size_of::<Place>());
+            Column { sizes: sizes(0), chunks: base, places, stride: 0 }
+        });
+        let results = launch.results.iter().map(|result| {
+            let (sizes, chunks) = (sizes(result.first.size), at(offset(result.first)));
+            Column { sizes, chunks, places: 0, stride: result.stride.into() }
+        });
+        Batch::new(count, operands, results).with_scratch(at(self.scratch))
+    }
+}
+
+fn offset(place: Place) -> usize {
+    place.chunk as usize * CHUNK_BYTES
+}
+
+impl Device {
+    /// Whether a program fits a worker's share of the memory, and has no launch that is needlessly long.
+    pub fn suits(&self, program: &Program) -> bool {
+        Layout::new(program, &self.card).bytes <= self.worker_bytes()
+            && !program.launches.iter().any(|launch| self.is_needlessly_long(&launch.shape))
+    }
+
+    /// Runs `program` on inputs that are `None` if they failed, and returns the results that `fetch`
+    /// names, or all of them if any was declined.
+    pub fn run<'a>(
+        &'static self,
+        program: &Program,
+        input: impl Fn(ValueId) -> Option<IntRef<'a>> + Sync,
+        fetch: Fetch,
+    ) -> Result<Fetched, Error> {
+        let layout = Layout::new(program, &self.card);
+        if layout.bytes > self.worker_bytes() {
+            return Err(Error::OverCap { needed: layout.bytes * cost::WORKERS });
+        }
+        let functions = layout.variants.iter().map(|variant| self.function(&variant.kernel));
+        let functions = functions.collect::<Result<Vec<_>, _>>()?;
+        let expected = program.launches.iter().map(|launch| self.nanoseconds(&launch.shape)).sum();
+        self.on_lane(|lane| {
+            let base = lane.memory.insert(self.heap.take(layout.bytes, self.worker_bytes())?).at(0);
+            // Room for the usual download too: the buffer cannot grow while a copy is under way.
+            let upload_bytes = layout.scratch - layout.inputs;
+            lane.pin(upload_bytes.max(Download::new(program, fetch).bytes))?;
+            let image = &mut lane.pinned.bytes()[..upload_bytes];
+            self.pack(program, &layout, input, image);
+
+            let kernels = functions.into_iter().zip(&layout.variants).zip(&program.launches);
+            let launches =
+                kernels.map(|((function, variant), launch)| (function, variant, layout.batch(launch, base)));
+            // SAFETY: the memory holds the layout, in which the plan gave every number its room, and
+            // the next use of the image follows a wait.
+            unsafe {
+                lane.stream.upload(base + layout.inputs as u64, image)?;
+                lane.launch(launches, expected)?;
+            }
+            self.download(lane, program, base..base + layout.sizes as u64, fetch)
+        })
+    }
+
+    fn worker_bytes(&self) -> usize {
+        self.heap.limit() / cost::WORKERS
+    }
+
+    fn pack<'a>(
+        &self,
+        program: &Program,
+        layout: &Layout,
+        input: impl Fn(ValueId) -> Option<IntRef<'a>> + Sync,
+        image: &mut [u8],
+    ) {
+        let (chunks, rest) = image.split_at_mut(layout.places - layout.inputs);
+        let (places, sizes) = rest.split_at_mut(layout.sizes - layout.places);
+        places.copy_from_slice(cast_slice(&program.places));
+        let (mut limbs, mut sizes): (&mut [Limb], &mut [i32]) =
+            (cast_slice_mut(chunks), cast_slice_mut(sizes));
+        let limb = |from: Place, to: Place| (to.chunk - from.chunk) as usize * CHUNK_LIMBS;
+        let parts = program.inputs.chunks(PART_NUMBERS).rev().map(|inputs| {
+            let first = inputs[0].1;
+            let limbs = limbs.split_off_mut(limb(program.results_end, first)..).expect("inputs lie in order");
+            (inputs, limbs, sizes.split_off_mut(first.size as usize..).expect("inputs lie in order"))
+        });
+        self.share_out(parts.collect(), layout.places - layout.inputs, |(inputs, limbs, sizes)| {
+            for (&(value, place), size) in inputs.iter().zip(sizes) {
+                let room = &mut limbs[limb(inputs[0].1, place)..];
+                *size = input(value).map_or(DECLINED, |number| column::pack(number, room));
+            }
+        });
+    }
+
+    /// `memory` runs from the results' chunks to their sizes.
+    fn download(
+        &self,
+        lane: &mut Lane,
+        program: &Program,
+        memory: Range<DeviceAddress>,
+        fetch: Fetch,
+    ) -> Result<Fetched, Error> {
+        let download = Download::new(program, fetch);
+        lane.pin(download.bytes)?;
+        let (sizes, chunks) = lane.pinned.bytes().split_at_mut(download.sizes_bytes);
+        let sizes = &mut sizes[..program.results_end.size as usize * size_of::<i32>()];
+        // SAFETY: the sources lie in the layout, and the wait comes before anything reads the copies.
+        unsafe {
+            lane.stream.download(sizes, memory.end)?;
+            for (from, to) in &download.runs {
+                lane.stream.download(&mut chunks[to.clone()], memory.start + *from as u64)?;
+            }
+        }
+        lane.stream.wait()?;
+
+        let sizes: &[i32] = cast_slice(sizes);
+        if fetch == Fetch::Kept && sizes.contains(&DECLINED) {
+            // The host redoes those calls, and needs their operands.
+            return self.download(lane, program, memory, Fetch::All);
+        }
+        let mut limbs: &[Limb] = cast_slice(chunks);
+        let mut parts = Vec::new();
+        for launch in &program.launches {
+            for (index, column) in (0..).zip(&launch.results) {
+                let (stride, sizes) =
+                    (column.stride as usize * CHUNK_LIMBS, &sizes[column.first.size as usize..]);
+                for (calls, sizes) in
+                    launch.calls[..fetch.rows(launch)].chunks(PART_NUMBERS).zip(sizes.chunks(PART_NUMBERS))
+                {
+                    let rooms = limbs.split_off(..calls.len() * stride).expect("the download holds them");
+                    parts.push((index, calls.iter().zip(sizes).zip(rooms.chunks(stride))));
+                }
+            }
+        }
+        let unpacked = self.share_out(parts, download.bytes, |(index, rows)| {
+            rows.map(|((call, &size), room)| Ok((ValueId(call.first_result.0 + index), unpack(size, room)?)))
+                .collect::<Result<Fetched, Error>>()
+        });
+        Ok(unpacked.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
+    }
+
+    /// Nothing hides the packing of a batch's first window or the unpacking of its last. The host's
+    /// pool would make them wait behind its arithmetic, so they have their own.
+    fn share_out<T: Send, R: Send>(
+        &self,
+        parts: Vec<T>,
+        bytes: usize,
+        work: impl Fn(T) -> R + Sync,
+    ) -> Vec<R> {
+        let pool =
+            (bytes >= SHARED_FROM_BYTES).then(|| self.packers.get_or_init(|| gmp::side_pool("gmpgpu-pack")));
+        match pool.and_then(Option::as_ref) {
+            Some(pool) => pool.install(|| parts.into_par_iter().map(&work).collect()),
+            None => parts.into_iter().map(work).collect(),
+        }
+    }
+}
+
+fn unpack(size: i32, room: &[Limb]) -> Result<Option<Int>, Error> {
+    match size {
+        DECLINED => Ok(None),
+        _ if size.unsigned_abs() as usize > room.len() => Err(Error::Corrupt),
+        _ => Ok(Some(IntRef::with_size(size, room).into())),
+    }
+}
+
+impl Fetch {
+    fn rows(self, launch: &Launch) -> usize {
+        if self == Fetch::All { launch.calls.len() } else { launch.kept }
+    }
+}
+
+/// What comes back: all results' sizes, then the fetched rows of each column, end to end.
+struct Download {
+    sizes_bytes: usize,
+    /// From an offset on the device to a range after the sizes. Neighbours are one copy.
+    runs: Vec<(usize, Range<usize>)>,
+    bytes: usize,
+}
+
+impl Download {
+    fn new(program: &Program, fetch: Fetch) -> Self {
+        let mut runs: Vec<(usize, Range<usize>)> = Vec::new();
+        let mut end = 0;
+        for launch in program.launches.iter().filter(|launch| fetch.rows(launch) > 0) {
+            for column in &launch.results {
+                let (from, start) = (offset(column.first), end);
+                end += offset(column.place(fetch.rows(launch))) - from;
+                match runs.last_mut() {
+                    Some((last, to)) if *last + to.len() == from => to.end = end,
+                    _ => runs.push((from, start..end)),
+                }
+            }
+        }
+        let sizes_bytes = (program.results_end.size as usize * size_of::<i32>()).next_multiple_of(CACHE_LINE);
+        Download { sizes_bytes, runs, bytes: sizes_bytes + end }
+    }
+}

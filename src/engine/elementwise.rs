@@ -1,0 +1,165 @@
+//! Makes arrays from arrays, row by row. On a device the kernel comes first; the host then does the
+//! rows that it declined, or all of them where no kernel is wide enough.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::array::{Array, ArrayError, Storage};
+use super::{Engine, verify};
+use crate::column::{Column, DECLINED, Rows};
+use crate::cost;
+use crate::cuda::{self, Device, Survey};
+use crate::host::{Failed, Rule};
+use crate::op::{self, Widths};
+use crate::plan::Shape;
+use crate::report::{self, Route};
+use crate::settings::{Backend, SETTINGS};
+
+/// Rows of an array as an operand. One row stands for all.
+#[derive(Clone)]
+pub struct Slice {
+    pub array: Arc<Array>,
+    pub rows: Range<usize>,
+    /// Its entry in [`Widths`].
+    pub measure: u64,
+}
+
+impl From<Arc<Array>> for Slice {
+    fn from(array: Arc<Array>) -> Self {
+        Slice { rows: 0..array.len(), measure: array.bits(), array }
+    }
+}
+
+struct Job<'a> {
+    engine: &'static Engine,
+    rule: Rule,
+    operands: &'a [Slice],
+    length: usize,
+    widths: Widths,
+}
+
+impl Engine {
+    /// Makes `length` rows of each result. A row that fails becomes 0.
+    pub fn elementwise(
+        &'static self,
+        rule: Rule,
+        operands: &[Slice],
+        length: usize,
+    ) -> Result<(Vec<Array>, Failed), ArrayError> {
+        operands.iter().try_for_each(|slice| slice.array.check())?;
+        let widths = op::widths(operands.iter().map(|slice| slice.measure));
+        let job = Job { engine: self, rule, operands, length, widths };
+        let bounds = &rule.op().result_bits(widths)[..rule.op().results()];
+        let mut results =
+            bounds.iter().map(|&bits| self.array(length, bits)).collect::<Result<Vec<_>, _>>()?;
+
+        let Some(survey) = self.survive(job.launch(&mut results))? else {
+            let route = match (&results[0].storage, SETTINGS.backend) {
+                (Storage::Device(..), _) => Route::NoKernel,
+                (_, Backend::Host) => Route::HostBackend,
+                _ => Route::NoDevice,
+            };
+            report::count_calls(rule.op(), route, length);
+            return job.on_host(&mut results).map(|failed| (results, failed));
+        };
+        match survey {
+            Some(limbs) if SETTINGS.verify == 0.0 => {
+                report::count_calls(rule.op(), Route::Device, length);
+                for ((result, &bound), limbs) in results.iter_mut().zip(bounds).zip(limbs) {
+                    result.bits = bound.min(64 * u64::from(limbs));
+                }
+                Ok((results, None))
+            }
+            _ => job.review(&mut results).map(|failed| (results, failed)),
+        }
+    }
+}
+
+impl Job<'_> {
+    /// Runs the kernel, if the arrays are on a device and there is one.
+    fn launch(&self, results: &mut [Array]) -> Result<Option<Survey>, cuda::Error> {
+        let operands =
+            self.operands.iter().map(|slice| Some((slice.array.on_device()?.1, slice.rows.clone())));
+        let (Some(operands), Some((device, _))) =
+            (operands.collect::<Option<Vec<_>>>(), results[0].on_device())
+        else {
+            return Ok(None);
+        };
+        let results: Vec<_> = results.iter().filter_map(|result| Some(result.on_device()?.1)).collect();
+        match self.rule {
+            Rule::Gather => device.gather(operands[0].0, operands[1].0, results[0]).map(Some),
+            Rule::Map(op) => {
+                let shared =
+                    std::array::from_fn(|i| operands.get(i).is_some_and(|(_, rows)| rows.len() == 1));
+                let shape =
+                    |class| Shape { op, class, count: self.length, operand_bits: self.widths, shared };
+                op.class(&self.widths).map(|class| device.map(&shape(class), &operands, &results)).transpose()
+            }
+        }
+    }
+
+    /// Computes every row with GMP.
+    fn on_host(&self, results: &mut [Array]) -> Result<Failed, ArrayError> {
+        let room = |result: &mut Array| match &mut result.storage {
+            Storage::Host(column) => Ok(std::mem::take(column)),
+            Storage::Device(..) => self.engine.column(self.length, result.stride),
+        };
+        let mut columns = results.iter_mut().map(room).collect::<Result<Vec<_>, _>>()?;
+        columns[0].all_mut().sizes.fill(DECLINED);
+        let failed = self.with_operands(|operands| self.complete(operands, &mut columns))?;
+        self.store(columns, results).map(|()| failed)
+    }
+
+    /// Fetches the kernel's results, to compute the rows that it declined and to verify the others.
+    fn review(&self, results: &mut [Array]) -> Result<Failed, ArrayError> {
+        let mut columns =
+            results.iter().map(|result| result.read(0..self.length)).collect::<Result<Vec<_>, _>>()?;
+        let declined = columns[0].all().sizes.iter().filter(|&&size| size == DECLINED).count();
+        report::count_calls(self.rule.op(), Route::Declined, declined);
+        report::count_calls(self.rule.op(), Route::Device, self.length - declined);
+        let failed = self.with_operands(|operands| {
+            verify::check_rows(self.rule.op(), operands, &mut columns, |columns| {
+                self.complete(operands, columns)
+            })
+        })?;
+        self.store(columns, results).map(|()| failed)
+    }
+
+    fn complete(&self, operands: &[Rows<'_>], columns: &mut [Column]) -> Failed {
+        self.engine.host.complete(
+            self.rule,
+            operands,
+            columns,
+            cost::host_nanoseconds(self.rule.op(), self.widths),
+        )
+    }
+
+    fn with_operands<T>(&self, work: impl FnOnce(&[Rows<'_>]) -> T) -> Result<T, ArrayError> {
+        let fetch = |slice: &Slice| match slice.array.storage {
+            Storage::Host(_) => Ok(Column::default()),
+            Storage::Device(..) => slice.array.read(slice.rows.clone()),
+        };
+        let copies = self.operands.iter().map(fetch).collect::<Result<Vec<_>, _>>()?;
+        let rows = self.operands.iter().zip(&copies).map(|(slice, copy)| match &slice.array.storage {
+            Storage::Host(column) => column.all().part(slice.rows.clone()),
+            Storage::Device(..) => copy.all(),
+        });
+        Ok(work(&rows.collect::<Vec<_>>()))
+    }
+
+    fn store(&self, columns: Vec<Column>, results: &mut [Array]) -> Result<(), ArrayError> {
+        for (column, result) in columns.into_iter().zip(results) {
+            match &mut result.storage {
+                Storage::Host(own) => (result.bits, *own) = (column.all().bits(), column),
+                Storage::Device(..) => result.write(0, column.all())?,
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Array {
+    fn on_device(&self) -> Option<(&'static Device, &cuda::Array)> {
+        if let Storage::Device(device, array) = &self.storage { Some((device, array)) } else { None }
+    }
+}

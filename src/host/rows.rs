@@ -1,0 +1,112 @@
+//! The host back end for columns: makes them, and computes the rows that are still declined.
+
+use rayon::prelude::*;
+
+use super::Host;
+use crate::column::{Column, DECLINED, Rows, RowsMut};
+use crate::cost;
+use crate::gmp::Calculator;
+use crate::number::IntRef;
+use crate::op::{Fault, MAX_ARITY, Op};
+
+/// How each row of the results follows from the operands.
+#[derive(Clone, Copy, Debug)]
+pub enum Rule {
+    Map(Op),
+    /// The row of operand 0 that operand 1 names.
+    Gather,
+}
+
+/// The first row that failed.
+pub type Failed = Option<(usize, Fault)>;
+
+impl Rule {
+    /// What the tally and the cost model count a row as.
+    pub fn op(self) -> Op {
+        if let Rule::Map(op) = self { op } else { Op::Set }
+    }
+
+    fn row<'a>(
+        self,
+        calculator: &'a mut Calculator,
+        operands: &[Rows<'a>],
+        row: usize,
+    ) -> Result<[IntRef<'a>; MAX_ARITY], Fault> {
+        match self {
+            Rule::Map(op) => calculator.run(
+                op,
+                std::array::from_fn(|i| operands.get(i).map(|rows| rows.broadcast(row)).unwrap_or_default()),
+            ),
+            Rule::Gather => {
+                let (table, index) = (operands[0], operands[1].get(row));
+                let is_inside = (0..=1).contains(&index.size()) && index.low_limb() < table.len() as u64;
+                is_inside
+                    .then(|| [table.get(index.low_limb() as usize); MAX_ARITY])
+                    .ok_or(Fault::OutsideTable)
+            }
+        }
+    }
+}
+
+impl Host {
+    /// A column whose rows hold garbage, if there is memory for it.
+    pub fn column(&self, length: usize, stride: usize) -> Option<Column> {
+        let limbs = Column::limbs_for(length, stride)?;
+        let spare = self.spares.lock().unwrap().take(limbs..=limbs.saturating_mul(2));
+        Some(Column::new(spare.or_else(|| bytemuck::try_zeroed_vec(limbs).ok())?, length, stride))
+    }
+
+    pub fn recycle(&self, column: Column) {
+        let buffer = column.into_buffer();
+        self.spares.lock().unwrap().put(buffer.len(), buffer);
+    }
+
+    /// Frees the memory that is kept for reuse.
+    pub fn trim(&self) {
+        self.spares.lock().unwrap().clear();
+    }
+
+    /// Computes the rows that are declined in the first result, each at about `row_work`. A row that
+    /// fails becomes 0.
+    pub fn complete(
+        &self,
+        rule: Rule,
+        operands: &[Rows<'_>],
+        results: &mut [Column],
+        row_work: f64,
+    ) -> Failed {
+        let run_length = (cost::POOL_TASK / row_work).ceil().max(1.0) as usize;
+        let mut columns: Vec<_> =
+            results.iter_mut().map(|column| column.all_mut().runs(run_length)).collect();
+        let runs: Vec<Vec<RowsMut<'_>>> =
+            std::iter::from_fn(|| columns.iter_mut().map(Iterator::next).collect()).collect();
+        let complete_run = |calculator: &mut Calculator, (number, mut run): (usize, Vec<RowsMut<'_>>)| {
+            let mut failed = None;
+            for offset in 0..run[0].sizes.len() {
+                if run[0].sizes[offset] == DECLINED {
+                    let row = number * run_length + offset;
+                    let numbers = rule.row(calculator, operands, row);
+                    failed = failed.or(numbers.err().map(|fault| (row, fault)));
+                    run.iter_mut()
+                        .zip(numbers.unwrap_or_default())
+                        .for_each(|(rows, number)| rows.set(offset, number));
+                }
+            }
+            failed
+        };
+        let first = |failed: &(usize, Fault)| failed.0;
+        match self.pool_for(runs.len(), (runs.len() * run_length) as f64 * row_work) {
+            Some(pool) => pool.install(|| {
+                runs.into_par_iter()
+                    .enumerate()
+                    .map_init(Calculator::new, complete_run)
+                    .flatten()
+                    .min_by_key(first)
+            }),
+            None => {
+                let calculator = &mut Calculator::new();
+                runs.into_iter().enumerate().filter_map(|run| complete_run(calculator, run)).min_by_key(first)
+            }
+        }
+    }
+}

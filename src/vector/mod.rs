@@ -1,0 +1,144 @@
+//! Vectors of integers that stay on the device. A vector is a handle to an array that never changes:
+//! each call makes new arrays and swaps them in, so any aliasing works and an error changes nothing.
+
+mod bytes;
+mod reduce;
+mod transfer;
+
+use std::sync::Arc;
+
+pub use bytes::Encoding;
+pub use reduce::{power_product, product, sum};
+
+use crate::engine::{Array, ArrayError, Engine, Failed, Rule, Slice};
+use crate::number::IntRef;
+use crate::op::{Fault, Op};
+
+/// Kernels count rows in 31 bits.
+const MAX_LENGTH: usize = i32::MAX as usize;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("an argument is NULL")]
+    Null,
+    #[error("two results are the same vector")]
+    SameResult,
+    #[error("the operands have lengths {0:?}; all but those of length 1 must be equal")]
+    Lengths(Vec<usize>),
+    #[error("the modulus has length {0}, and must have length 1")]
+    ModulusLength(usize),
+    #[error("{0} elements are more than the limit of {MAX_LENGTH}")]
+    TooLong(usize),
+    #[error("{count} numbers of {width} bytes are no valid buffer")]
+    Buffer { count: usize, width: usize },
+    #[error("element {0} does not fit the width and signedness asked for")]
+    DoesNotFit(usize),
+    #[error("element {0}: {1}")]
+    Element(usize, Fault),
+    #[error(transparent)]
+    Array(#[from] ArrayError),
+}
+
+/// Empty until it is first set.
+#[derive(Clone, Default)]
+pub struct Vector(Option<Arc<Array>>);
+
+/// The results of a call. They stand even if an element failed: it is 0.
+pub struct Made {
+    pub vectors: Vec<Vector>,
+    pub failed: Failed,
+}
+
+impl Vector {
+    pub fn len(&self) -> usize {
+        self.0.as_ref().map_or(0, |array| array.len())
+    }
+
+    /// No element is wider.
+    pub fn bits(&self) -> u64 {
+        self.0.as_ref().map_or(0, |array| array.bits())
+    }
+
+    /// Drops the vector, and with the last one the memory kept for reuse.
+    pub fn free(mut self) {
+        if self.0.take().is_some() {
+            let engine = Engine::get();
+            engine.send(|| engine.trim()).wait();
+        }
+    }
+
+    fn slice(&self) -> Result<Slice, ArrayError> {
+        Ok(self.0.clone().map_or_else(|| Engine::get().array(0, 0).map(Arc::new), Ok)?.into())
+    }
+}
+
+impl From<Array> for Vector {
+    fn from(array: Array) -> Self {
+        Vector(Some(Arc::new(array)))
+    }
+}
+
+impl From<Vector> for Made {
+    fn from(vector: Vector) -> Self {
+        Made { vectors: vec![vector], failed: None }
+    }
+}
+
+/// `op` on each element. `count` is its last operand if it takes one.
+pub fn map(op: Op, operands: Vec<Vector>, count: Option<u64>) -> Result<Made, Error> {
+    let length = common_length(&operands)?;
+    on_our_thread(move || {
+        let mut slices = slices(&operands)?;
+        if let Some(count) = &count {
+            let count = IntRef::word(count);
+            slices.push(Slice { measure: op.measure(slices.len(), count), ..scalar(count)? });
+        }
+        elementwise(Rule::Map(op), &slices, length)
+    })
+}
+
+/// Unlike a queued call, a vector has no `int` to say which elements have an inverse: they fail.
+pub fn invert(operands: Vec<Vector>) -> Result<Made, Error> {
+    let Made { mut vectors, .. } = map(Op::Invert, operands, None)?;
+    let mut failed = None;
+    vectors.remove(1).for_each(|index, exists| {
+        failed = failed.or(exists.is_zero().then_some((index, Fault::NotInvertible)));
+        Ok(())
+    })?;
+    Ok(Made { vectors, failed })
+}
+
+pub fn gather(table: Vector, indices: Vector) -> Result<Made, Error> {
+    on_our_thread(move || elementwise(Rule::Gather, &[table.slice()?, indices.slice()?], indices.len()))
+}
+
+fn common_length(operands: &[Vector]) -> Result<usize, Error> {
+    let lengths = || operands.iter().map(Vector::len);
+    let length = lengths().find(|&length| length != 1).unwrap_or(1);
+    lengths()
+        .all(|other| other == 1 || other == length)
+        .then_some(length)
+        .ok_or_else(|| Error::Lengths(lengths().collect()))
+}
+
+fn on_our_thread(work: impl FnOnce() -> Result<Made, ArrayError> + Send + 'static) -> Result<Made, Error> {
+    Ok(Engine::get().send(work).wait()?)
+}
+
+fn slices(vectors: &[Vector]) -> Result<Vec<Slice>, ArrayError> {
+    vectors.iter().map(Vector::slice).collect()
+}
+
+fn elementwise(rule: Rule, operands: &[Slice], length: usize) -> Result<Made, ArrayError> {
+    let (arrays, failed) = Engine::get().elementwise(rule, operands, length)?;
+    Ok(Made { vectors: arrays.into_iter().map(Vector::from).collect(), failed })
+}
+
+fn scalar(number: IntRef<'_>) -> Result<Slice, ArrayError> {
+    let engine = Engine::get();
+    let mut array = engine.array(1, number.bits())?;
+    let mut column = engine.column(1, array.stride())?;
+    column.all_mut().set(0, number);
+    array.write(0, column.all())?;
+    Ok(Arc::new(array).into())
+}
