@@ -1,28 +1,34 @@
 //! How long a launch takes on the device.
 
-use crate::op::Op;
+use crate::op::{Op, Weight};
 use crate::plan::Shape;
 
 /// Multiply-adds of 32-bit words in a nanosecond: by one multiprocessor, and on one number.
 const MULTIPROCESSOR_RATE: f64 = 50.0;
 const NUMBER_RATE: f64 = 2.8;
+/// The multiply-adds that take as long as the memory traffic of a sum, for each of its words.
+const MOVED_WORD: f64 = 27.0;
 /// Nanoseconds that one number takes by its length: in Euclid's algorithm, and through all tests for a prime.
 const EUCLID_WORD: f64 = 2200.0;
 const PRIME_WORD_SQUARED: f64 = 9500.0;
 
 pub fn device_nanoseconds(shape: &Shape, multiprocessors: u32) -> f64 {
     let words = f64::from(shape.class / 32);
+    let products = |count: f64| (count * words + MOVED_WORD) * words;
     let work = match shape.op {
-        Op::Set | Op::Add | Op::Sub => 8.0 * words,
-        Op::Mul => words * words,
-        Op::Mod => 4.0 * words * words,
+        op if op.weight() == Weight::Light => MOVED_WORD * words,
+        Op::Mul | Op::AddMul | Op::SubMul => products(0.8),
+        Op::MulMod => products(2.25),
+        Op::PowUi => products(1.0 + 1.3 * f64::from(shape.operand_bits[1].max(1).ilog2())),
+        Op::SqrtRem => products(2.8),
         Op::Powm => 2.4 * words * words * (shape.operand_bits[1] + 16) as f64,
         Op::Gcd | Op::Jacobi => 15.0 * words * words,
         Op::Invert | Op::Lcm => 25.0 * words * words,
         Op::GcdExt => 32.0 * words * words,
         // For random odd numbers, of which one in eight gets past trial division.
         Op::ProbabPrime => 0.3 * words * words * f64::from(shape.class),
-        _ => 4.0 * words * words,
+        // The divisions and the root.
+        _ => products(1.9),
     };
     let latency = match shape.op {
         Op::Gcd | Op::GcdExt | Op::Lcm | Op::Invert | Op::Jacobi => EUCLID_WORD * words,

@@ -22,9 +22,9 @@ pub fn host_nanoseconds(op: Op, operand_bits: Widths) -> f64 {
             let half = op.result_bits(operand_bits)[0] as f64 / 128.0;
             product(half, half)
         }
-        Mod | DivExact | TdivQ | TdivR | TdivQR | FdivQ | FdivR | FdivQR | CdivQ | CdivR | CdivQR => {
-            division(a, b)
-        }
+        Mod | TdivR | TdivQR | FdivR | FdivQR | CdivR | CdivQR => division(a, b),
+        TdivQ | FdivQ | CdivQ => 0.7 * division(a, b),
+        DivExact => 0.45 * division(a, b),
         Sqrt | SqrtRem => 100.0 + 3.0 * a + product(a / 2.0, a / 2.0),
         Gcd | Jacobi => gcd(a, b),
         Lcm => gcd(a, b) + product(a, b),

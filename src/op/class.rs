@@ -4,6 +4,8 @@ use super::{MAX_ARITY, Op, Weight, Widths, widths};
 
 const CLASSES: [u32; 10] = [256, 512, 1024, 2048, 3072, 4096, 6144, 8192, 16384, 32768];
 const WIDEST_POWM: u64 = 8192;
+/// In a wider class, the kernels for roots and powers take many seconds to compile.
+const WIDEST_UNROLLED: u64 = 16_384;
 /// Kernels count bits in an `i32`.
 const LONGEST: u64 = 1 << 30;
 const WIDEST_FOR_EUCLID: u64 = 16_384;
@@ -15,16 +17,17 @@ impl Op {
     pub fn class(self, operand_bits: &[u64]) -> Option<u32> {
         use Op::*;
         let operand_bits @ [a, b, c] = widths(operand_bits.iter().copied());
+        let within = |widest, bits| (bits <= widest).then_some(bits);
         let needed = match self {
             _ if self.weight() == Weight::Light => return self.linear_class(operand_bits),
             Mul | MulMod => a.max(b).max(c),
             AddMul | SubMul => a.div_ceil(4).max(b).max(c),
-            PowUi => self.result_bits([a, b.div_ceil(2), 0])[0],
+            PowUi => within(WIDEST_UNROLLED, self.result_bits([a, b.div_ceil(2), 0])[0])?,
             Mod | DivExact | TdivQ | TdivR | TdivQR | FdivQ | FdivR | FdivQR | CdivQ | CdivR | CdivQR => {
                 a.div_ceil(2).max(b)
             }
-            Sqrt | SqrtRem => a.div_ceil(2),
-            Powm => Some(a.div_ceil(2).max(c)).filter(|&bits| bits <= WIDEST_POWM)?,
+            Sqrt | SqrtRem => within(WIDEST_UNROLLED, a.div_ceil(2))?,
+            Powm => within(WIDEST_POWM, a.div_ceil(2).max(c))?,
             Gcd | GcdExt | Lcm | Invert | Jacobi => {
                 let class = a.max(b).max(CLASSES[0].into()).next_power_of_two();
                 return (class <= WIDEST_FOR_EUCLID).then_some(class as u32);

@@ -166,9 +166,7 @@ impl Machine {
         let call = self.oracle.entry(key).or_insert_with_key(new_call).clone();
 
         let failed = call.results.is_none() || operands.iter().any(|(_, known)| known.failed);
-        let excused = failed
-            || !operation.has_kernel
-            || operands.iter().any(|(letter, known)| !known.suits_a_kernel(*letter));
+        let excused = failed || operands.iter().any(|(letter, known)| !known.suits_a_kernel(*letter));
         self.tally.calls += 1;
         self.tally.excused += u64::from(excused);
         self.tally.failed += u64::from(failed);

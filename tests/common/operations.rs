@@ -26,12 +26,11 @@ pub struct Operation {
     reference: Reference,
     /// Moves operands on which GMP's result is undefined to some on which it is defined.
     pub confine: fn(&mut [BigInt]),
-    pub has_kernel: bool,
 }
 
 pub const fn row(name: &'static str, parameters: &'static str, model: Model) -> Operation {
     let reference: Reference = |operation, operands| operation.by_gmp(operation.name, operands);
-    Operation { name, parameters, model, reference, confine: |_| {}, has_kernel: true }
+    Operation { name, parameters, model, reference, confine: |_| {} }
 }
 
 /// The widest number, in bits, that the kernels must cover.
@@ -76,10 +75,6 @@ impl Operation {
 
     pub const fn confined(self, confine: fn(&mut [BigInt])) -> Self {
         Operation { confine, ..self }
-    }
-
-    pub const fn without_kernel(self) -> Self {
-        Operation { has_kernel: false, ..self }
     }
 
     pub fn operands(&self) -> impl Iterator<Item = char> {

@@ -131,9 +131,10 @@ fn remainder(rounding: Rounding, x: &[BigInt]) -> Option<Vec<BigInt>> {
     one(divide(rounding, x)?.remove(1))
 }
 
-/// The dividend and the divisor of a division by 2^count.
+/// The dividend and the divisor of a division by 2^count. A larger divisor than this changes only
+/// the remainders that are too long to test.
 fn shifted(x: &[BigInt]) -> [BigInt; 2] {
-    [x[0].clone(), power_of_two(low_word(&x[1]))]
+    [x[0].clone(), power_of_two(low_word(&x[1]).min(x[0].bits().max(1 << 17) + 1))]
 }
 
 fn residue(x: &BigInt, m: &BigInt) -> Option<BigInt> {

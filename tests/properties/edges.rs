@@ -9,12 +9,12 @@ use crate::common::random::{Random, power_of_two};
 use crate::common::{library, scaled};
 use crate::{CLASSES, batches, start};
 
-fn ones(bits: u64) -> BigInt {
+pub fn ones(bits: u64) -> BigInt {
     power_of_two(bits) - 1
 }
 
 /// Numbers of exactly `bits` bits, odd and even, to divide by or to carry through.
-fn awkward(random: &mut Random, bits: u64) -> Vec<BigInt> {
+pub fn awkward(random: &mut Random, bits: u64) -> Vec<BigInt> {
     let top = power_of_two(bits - 1);
     let root = ones(bits / 2);
     vec![

@@ -4,6 +4,7 @@
 #[path = "../common/mod.rs"]
 pub mod common;
 
+mod arithmetic;
 mod batches;
 mod edges;
 mod euclid;

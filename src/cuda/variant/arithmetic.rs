@@ -6,9 +6,9 @@ use crate::op::{Op, Weight};
 use crate::plan::Shape;
 
 /// These kernels pass over numbers of any length, and the last layout serves all wider classes.
-const LINEAR: [Layout; 3] = [(4, 2), (8, 4), (8, 8)];
+const LINEAR: [Layout; 4] = [(4, 2), (8, 2), (8, 4), (8, 8)];
 const QUADRATIC: [Layout; 10] =
-    [(8, 1), (16, 1), (16, 2), (16, 4), (12, 8), (16, 8), (12, 16), (16, 16), (16, 32), (32, 32)];
+    [(8, 1), (8, 2), (16, 2), (16, 4), (12, 8), (16, 8), (12, 16), (16, 16), (16, 32), (32, 32)];
 
 // As in kernels/rounding.cuh.
 const TRUNCATE: u32 = 0;
@@ -65,5 +65,9 @@ pub fn all() -> Vec<Kernel> {
 }
 
 fn layouts(op: Op) -> &'static [Layout] {
-    if op.weight() == Weight::Light { &LINEAR } else { &QUADRATIC }
+    match op {
+        _ if op.weight() == Weight::Light => &LINEAR,
+        Op::PowUi | Op::Sqrt | Op::SqrtRem => &QUADRATIC[..QUADRATIC.len() - 1],
+        _ => &QUADRATIC,
+    }
 }
