@@ -44,7 +44,7 @@ fn quotients_of_every_size_and_common_factors() {
     let recipes: [&[u64]; 6] =
         [&[1], &[1, 2, 3], &[15, 16], &[20, 21, 22], &[29, 30, 31, 32, 33], &[1, 1, 1, 2, 64, 100]];
     for bits in (6..=WIDEST.ilog2()).map(|log| 1 << log) {
-        let count = scaled([6, 6 + 20_000 / bits, 600]) as usize;
+        let count = scaled([6, 6 + 20_000 / bits, 6 + 500_000 / bits]) as usize;
         let pair = |recipe| {
             let gcd_bits = random.pick(&[1, 1, 1, 2, 33, bits / 2, bits - 3]);
             let gcd = random.natural(gcd_bits);

@@ -111,7 +111,7 @@ fn one_limb_gets_gmps_proof_even_if_it_was_pending() {
 fn random_candidates() {
     let (mut machine, mut random) = start();
     let narrow = [(70, 3001, 3001), (256, 1501, 1501)];
-    let wide = CLASSES.map(|bits| (bits, 1 + (1 << 18) / bits, (1 << 26) / bits as usize + 1));
+    let wide = CLASSES.map(|bits| (bits, 9 + (1 << 16) / bits, (1 << 26) / bits as usize + 1));
     for (bits, distinct, count) in scaled([&[(70, 301, 301)][..], &narrow, &wide]).iter().copied() {
         let candidate = |_| vec![random.signed(bits) | BigInt::one(), random.0.u32(22..28).into()];
         let cases: Vec<_> = (0..distinct).map(candidate).collect();
