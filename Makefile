@@ -18,8 +18,13 @@ $(LIBRARY): FORCE | need-cargo need-cc need-gmp
 	cargo build --release
 	@ln -sf $(@F) $@.0
 
-# A fragment joins in with `test: NAME`.
-test: lint
+# A fragment joins in with `test: NAME`. Most of these use one core, so they run side by side, and the
+# longest starts early. Cargo would warn of a job server that it cannot reach.
+test: lint test-properties
+ifeq ($(MAKECMDGOALS),test)
+MAKEFLAGS += --jobs=$(shell nproc) --output-sync
+unexport MAKEFLAGS MFLAGS
+endif
 
 # A rule states what it needs from the system as `target: | need-gmp need-m4`; tools/need has the list.
 need-%: FORCE

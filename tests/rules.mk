@@ -4,7 +4,7 @@ include tests/emulator/rules.mk
 
 .PHONY: lint format test-unit test-properties test-faults
 
-test: test-unit test-properties test-faults
+test: test-unit test-faults
 
 # Pinned, since clang-format's output changes with its version.
 CLANG_FORMAT_PACKAGE := clang-format==14.0.6
@@ -42,9 +42,10 @@ CARGO_TEST := cargo test --release
 test-unit: $(NVRTC) | need-cargo need-gmp
 	LD_LIBRARY_PATH="$(CURDIR)/$(<D)" $(CARGO_TEST) --lib
 
-test-properties: $(LIBRARY) emulator
-	$(ON_HOST) $(CARGO_TEST) --test properties
-	$(ON_EMULATOR) $(CARGO_TEST) --test properties
+test-properties: test-properties-cuda test-properties-host
+
+test-properties-%: $(LIBRARY) emulator
+	$(ON_EMULATOR) GMPGPU_BACKEND=$* $(CARGO_TEST) --test properties
 
 test-faults: $(LIBRARY) emulator
 	$(ON_EMULATOR) $(CARGO_TEST) --test faults
