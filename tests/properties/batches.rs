@@ -20,7 +20,8 @@ pub fn check_on_every_variant(
     for few in cases.chunks(FEW) {
         machine.check_batch(operation, few, few.len());
     }
-    let multiprocessors = scaled([2, 2, 200]);
+    // Filling a real card takes long, and changes the kernel only of a modular power.
+    let multiprocessors = scaled([2, 2, if operation.parameters.contains(['e', 'k']) { 200 } else { 2 }]);
     let filling = multiprocessors * BITS_TO_FILL_A_MULTIPROCESSOR / class as usize + 1;
     machine.check_batch(operation, cases, filling.max(cases.len()));
 }
