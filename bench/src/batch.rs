@@ -8,9 +8,23 @@ use clap::ValueEnum;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::library::{Binary, GMP, Gmpgpu, Int, Library, Ternary};
+use crate::library::{Binary, GMP, Gmpgpu, Int, Library, Run, Ternary};
 
 const CHECKED_ITEMS: usize = 16;
+/// Enough to reach a job's kernels in a fraction of its time.
+const SHORT_EXPONENT_BITS: usize = 64;
+
+/// The items whose results are compared with GMP's: the first, the last and a seeded choice.
+pub fn checked_items(count: usize) -> Vec<usize> {
+    let mut items = fastrand::Rng::with_seed(count as u64).choose_multiple(0..count, CHECKED_ITEMS - 2);
+    items.extend([0, count - 1]);
+    items
+}
+
+/// Each item of each input has a seed of its own.
+pub fn seed(position: usize, item: usize) -> u64 {
+    ((position as u64) << 48) + item as u64
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ValueEnum)]
 pub enum Operation {
@@ -60,21 +74,8 @@ impl Job {
             Operand::Base => self.bits - 1, // Below the modulus, as residues are.
             _ => self.bits,
         };
-        let seed = |item: usize| ((position as u64) << 48) + item as u64;
-        (0..count).into_par_iter().map(|item| Int::random(bits, seed(item))).collect()
+        (0..count).into_par_iter().map(|item| Int::random(bits, seed(position, item))).collect()
     }
-}
-
-/// One run of a batch by gmpgpu.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Run {
-    /// From the first call to the return of the flush.
-    pub seconds: f64,
-    /// From the first call to the return of the last.
-    pub queueing_seconds: f64,
-    pub kernel_seconds: f64,
-    /// The fraction of the calls that ran on the device, by the library's statistics.
-    pub device_share: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -110,6 +111,8 @@ pub struct Batch {
     plain: Function,
     /// GMP's results for the sample, computed before the first run.
     expected: Vec<(usize, Int)>,
+    /// In the last run, from the first call to the return of the last.
+    pub queueing_seconds: f64,
 }
 
 impl Batch {
@@ -120,8 +123,22 @@ impl Batch {
             results: (0..job.count).map(|_| Int::zero()).collect(),
             plain: Function::find(*GMP, &format!("__gmpz_{name}"), operands.len()),
             expected: Vec::new(),
+            queueing_seconds: 0.0,
             job,
         }
+    }
+
+    /// A batch that has run once, with short exponents. That loads its kernels, and gives the destinations
+    /// their limbs, so that no later run pays for the page faults.
+    pub fn warm(job: Job, gmpgpu: &Gmpgpu) -> Result<Self> {
+        let exponent_bits = job.exponent_bits.min(SHORT_EXPONENT_BITS);
+        let mut batch = Self::new(Job { exponent_bits, ..job.clone() });
+        batch.run(gmpgpu)?;
+        if let Some(at) = job.operation.signature().1.iter().position(|&input| input == Operand::Exponent) {
+            batch.columns[at] = job.column(at, Operand::Exponent);
+            batch.expected.clear();
+        }
+        Ok(Self { job, ..batch })
     }
 
     /// Queues every call, flushes, and checks the sample.
@@ -134,26 +151,19 @@ impl Batch {
         // What an earlier run left must not pass for this run's result.
         self.expected.iter().for_each(|&(item, _)| self.results[item].erase());
 
-        let before = gmpgpu.stats();
-        let start = Instant::now();
-        for (item, result) in self.results.iter_mut().enumerate() {
-            queued.call(result, &self.columns, item);
-        }
-        let queueing = start.elapsed();
-        gmpgpu.flush()?;
-        let elapsed = start.elapsed();
-        let after = gmpgpu.stats();
-
+        let run = gmpgpu.time(self.job.count, || {
+            let start = Instant::now();
+            for (item, result) in self.results.iter_mut().enumerate() {
+                queued.call(result, &self.columns, item);
+            }
+            self.queueing_seconds = start.elapsed().as_secs_f64();
+            gmpgpu.flush()
+        })?;
         for (item, expected) in &self.expected {
             let right = self.results[*item].limbs() == expected.limbs();
             ensure!(right, "item {item} differs from GMP's result in {:?}", self.job);
         }
-        Ok(Run {
-            seconds: elapsed.as_secs_f64(),
-            queueing_seconds: queueing.as_secs_f64(),
-            kernel_seconds: after.kernel_seconds - before.kernel_seconds,
-            device_share: (after.device_calls - before.device_calls) as f64 / self.job.count as f64,
-        })
+        Ok(run)
     }
 
     /// The seconds that a plain GMP loop takes when it is spread over the current thread pool.
@@ -178,14 +188,11 @@ impl Batch {
     }
 
     fn sample(&self) -> Vec<(usize, Int)> {
-        let count = self.job.count;
-        let mut items = fastrand::Rng::with_seed(count as u64).choose_multiple(0..count, CHECKED_ITEMS - 2);
-        items.extend([0, count - 1]);
         let by_gmp = |item| {
             let mut result = Int::zero();
             self.plain.call(&mut result, &self.columns, item);
             (item, result)
         };
-        items.into_par_iter().map(by_gmp).collect()
+        checked_items(self.job.count).into_par_iter().map(by_gmp).collect()
     }
 }

@@ -72,7 +72,7 @@ fn queued(gmpgpu: Gmpgpu, bits: usize) -> Comparison {
         name: format!("queued mul, {bits} bits"),
         baseline_name: "copy of the operands",
         calls_per_round: job.count,
-        gmpgpu: Box::new(move || Ok(ours.run(&gmpgpu)?.queueing_seconds)),
+        gmpgpu: Box::new(move || ours.run(&gmpgpu).map(|_| ours.queueing_seconds)),
         baseline: Box::new(move || Ok(theirs.copy_operands(&mut arena))),
     }
 }

@@ -4,3 +4,4 @@
 pub mod batch;
 pub mod costs;
 pub mod library;
+pub mod vector;

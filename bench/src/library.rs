@@ -3,10 +3,13 @@
 use std::ffi::{CStr, CString, c_char, c_int, c_long, c_void};
 use std::path::Path;
 use std::sync::LazyLock;
+use std::time::Instant;
 use std::{mem, slice};
 
 use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
 
+pub type Unary = unsafe extern "C" fn(*mut Int, *const Int);
 pub type Binary = unsafe extern "C" fn(*mut Int, *const Int, *const Int);
 pub type Ternary = unsafe extern "C" fn(*mut Int, *const Int, *const Int, *const Int);
 
@@ -18,6 +21,10 @@ unsafe impl Send for Library {}
 unsafe impl Sync for Library {}
 
 impl Library {
+    pub fn open(name: &CStr) -> Result<Self> {
+        Self::opened(unsafe { libc::dlopen(name.as_ptr(), libc::RTLD_NOW) })
+    }
+
     fn opened(handle: *mut c_void) -> Result<Self> {
         ensure!(!handle.is_null(), "{}", unsafe { text(libc::dlerror()) });
         Ok(Self(handle))
@@ -80,11 +87,8 @@ impl Int {
         static WRITE: LazyLock<unsafe extern "C" fn(*mut Int, c_long) -> *mut u64> =
             LazyLock::new(|| unsafe { GMP.function("__gmpz_limbs_write") });
         let (mut number, size) = (Self::zero(), bits.div_ceil(64));
-        let mut random = fastrand::Rng::with_seed(seed);
         let limbs = unsafe { slice::from_raw_parts_mut(WRITE(&mut number, size as c_long), size) };
-        limbs.fill_with(|| random.u64(..));
-        limbs[size - 1] = (limbs[size - 1] | 1 << 63) >> (64 * size - bits);
-        limbs[0] |= 1;
+        fill_randomly(limbs, bits, seed);
         number.size = size as c_int;
         number
     }
@@ -98,6 +102,14 @@ impl Int {
     pub fn erase(&mut self) {
         self.size = 0;
     }
+}
+
+/// The limbs of [`Int::random`].
+pub fn fill_randomly(limbs: &mut [u64], bits: usize, seed: u64) {
+    let (mut random, size) = (fastrand::Rng::with_seed(seed), limbs.len());
+    limbs.fill_with(|| random.u64(..));
+    limbs[size - 1] = (limbs[size - 1] | 1 << 63) >> (64 * size - bits);
+    limbs[0] |= 1;
 }
 
 impl Drop for Int {
@@ -119,6 +131,23 @@ pub struct Stats {
     pub kernel_seconds: f64,
 }
 
+/// One run of some work by gmpgpu.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Run {
+    /// End to end.
+    pub seconds: f64,
+    pub kernel_seconds: f64,
+    /// The fraction of the calls that ran on the device, by the library's statistics.
+    pub device_share: f64,
+}
+
+impl Run {
+    /// Calls per second of kernel time, if the kernels made them all.
+    pub fn kernel_rate(&self, count: usize) -> Option<f64> {
+        (self.device_share == 1.0).then(|| count as f64 / self.kernel_seconds)
+    }
+}
+
 /// libgmpgpu with its queue enabled.
 #[derive(Clone, Copy)]
 pub struct Gmpgpu {
@@ -132,15 +161,33 @@ impl Gmpgpu {
     pub fn open(path: &Path) -> Result<Self> {
         let path = CString::new(path.as_os_str().as_encoded_bytes())?;
         unsafe {
-            let library = Library::opened(libc::dlopen(path.as_ptr(), libc::RTLD_NOW))?;
+            let library = Library::open(&path)?;
             library.function::<unsafe extern "C" fn()>("gmpgpu_enable_queue")();
             Ok(Self { library, flush: library.function("gmpgpu_flush") })
         }
     }
 
     pub fn flush(&self) -> Result<()> {
-        ensure!(unsafe { (self.flush)() } == 0, self.text("gmpgpu_last_error"));
+        self.check(unsafe { (self.flush)() })
+    }
+
+    pub fn check(&self, status: c_int) -> Result<()> {
+        ensure!(status == 0, self.text("gmpgpu_last_error"));
         Ok(())
+    }
+
+    /// Times `work`, which makes `count` calls or elements.
+    pub fn time(&self, count: usize, work: impl FnOnce() -> Result<()>) -> Result<Run> {
+        let before = self.stats();
+        let start = Instant::now();
+        work()?;
+        let seconds = start.elapsed().as_secs_f64();
+        let after = self.stats();
+        Ok(Run {
+            seconds,
+            kernel_seconds: after.kernel_seconds - before.kernel_seconds,
+            device_share: (after.device_calls - before.device_calls) as f64 / count as f64,
+        })
     }
 
     /// Starts the device, if the settings allow one, and says where batches can run.

@@ -8,7 +8,8 @@ use gmpgpu_bench::library::Gmpgpu;
 use serde::{Deserialize, Serialize};
 
 use crate::table::{Table, figure};
-use crate::worker::{Backend, Request, Worker, median};
+use crate::timing::median;
+use crate::worker::{Backend, Request, Worker};
 
 const LEAST_ROUNDS: usize = 5;
 const LEAST_TIME: Duration = Duration::from_millis(100);

@@ -1,10 +1,14 @@
 //! The benchmark for machines with a GPU: named sections, each of which prints a table and can write it
 //! as CSV. docs/performance.md has the methods.
 
+mod copy;
 mod costs;
 mod placement;
 mod powm;
+mod primes;
 mod table;
+mod timing;
+mod vectors;
 mod worker;
 
 use std::path::PathBuf;
@@ -31,7 +35,7 @@ struct Options {
     /// Operations for the placement section [default: all]
     #[arg(long, value_delimiter = ',')]
     operations: Vec<Operation>,
-    /// The back end for powm and latency; unless it is `cuda`, no section needs a GPU
+    /// The back end for powm, latency, vectors and primes; unless it is `cuda`, no section needs a GPU
     #[arg(long, default_value = "cuda")]
     backend: Backend,
     /// Also write each table to FOLDER/SECTION.csv
@@ -57,22 +61,35 @@ enum Section {
     Powm,
     /// Time for a small batch of powm
     Latency,
+    /// Operations on resident vectors, beside CGBN and the bandwidth of a copy
+    Vectors,
+    /// probab_prime_p as a vector and as queued calls, beside GMP
+    Primes,
     /// How `auto` compares with the better of `host` and `cuda`
     Placement,
     /// Host-side costs of forwarded and queued calls, and of the host back end
     Costs,
 }
 
-/// A section's jobs, known ahead so that their kernels can be compiled together, and what runs them.
-type Plan = (Vec<Job>, fn(&[Job], Backend) -> Result<Table>);
-
 impl Section {
-    fn plan(self, options: &Options) -> Plan {
+    /// The batches that it gives to workers, known ahead so that their kernels can be compiled together.
+    fn jobs(self, options: &Options) -> Vec<Job> {
         match self {
-            Self::Powm => (powm::throughput_jobs(options), powm::throughput),
-            Self::Latency => (powm::latency_jobs(options), powm::latency),
-            Self::Placement => (placement::jobs(options), placement::run),
-            Self::Costs => (Vec::new(), |_, _| costs::run()),
+            Self::Powm => powm::throughput_jobs(options),
+            Self::Latency => powm::latency_jobs(options),
+            Self::Placement => placement::jobs(options),
+            Self::Vectors | Self::Primes | Self::Costs => Vec::new(),
+        }
+    }
+
+    fn measure(self, options: &Options) -> Result<Table> {
+        match self {
+            Self::Powm => powm::throughput(&self.jobs(options), options.backend),
+            Self::Latency => powm::latency(&self.jobs(options), options.backend),
+            Self::Vectors => vectors::run(options),
+            Self::Primes => primes::run(options),
+            Self::Placement => placement::run(&self.jobs(options), options.backend),
+            Self::Costs => costs::run(),
         }
     }
 }
@@ -90,19 +107,23 @@ fn main() {
 }
 
 fn run(options: Options) -> Result<()> {
+    // SAFETY: no other thread has started.
+    unsafe {
+        std::env::set_var("GMPGPU_BACKEND", name_of(&options.backend));
+        std::env::set_var("GMPGPU_THREADS", std::thread::available_parallelism()?.to_string());
+    }
     if options.worker {
-        return worker::serve();
+        return worker::serve(options.backend);
     }
     if let Some(folder) = &options.csv {
         std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
     }
     let sections = chosen(&options.sections, Section::value_variants());
-    let plans: Vec<Plan> = sections.iter().map(|section| section.plan(&options)).collect();
     if options.backend == Backend::Cuda {
-        worker::compile_ahead(plans.iter().flat_map(|(jobs, _)| jobs))?;
+        worker::compile_ahead(sections.iter().flat_map(|section| section.jobs(&options)).collect())?;
     }
-    for (section, (jobs, measure)) in sections.iter().zip(plans) {
-        let table = measure(&jobs, options.backend)?;
+    for section in &sections {
+        let table = section.measure(&options)?;
         if let Some(folder) = &options.csv {
             let path = folder.join(name_of(section)).with_extension("csv");
             table.write_csv(&path).with_context(|| format!("cannot write {}", path.display()))?;

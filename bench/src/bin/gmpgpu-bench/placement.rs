@@ -3,9 +3,10 @@
 use anyhow::Result;
 use clap::ValueEnum;
 use gmpgpu_bench::batch::{Job, Operation};
+use gmpgpu_bench::library::Run;
 
 use crate::table::{Table, figure, percent};
-use crate::worker::{Backend, Request, Worker};
+use crate::worker::{Backend, Request, Worker, race};
 use crate::{Options, chosen, name_of};
 
 /// A back end leaves a ladder once it is this many times behind, unless it is still quick to time: the
@@ -14,11 +15,16 @@ const HOPELESS: f64 = 10.0;
 const QUICK_SECONDS: f64 = 0.1;
 /// When `auto` is further behind `cuda` than this, its kernel may not be loaded yet.
 const NOISE: f64 = 1.1;
+/// The ladders have too many rungs to repeat a longer run.
+const LONG_SECONDS: f64 = 0.15;
 
 pub fn jobs(options: &Options) -> Vec<Job> {
-    let counts = Vec::from_iter((0..=9).map(|power| 4usize.pow(power)));
-    let operations = chosen(&options.operations, Operation::value_variants());
-    operations.into_iter().flat_map(|operation| options.grid(operation, &[1024, 4096], &counts)).collect()
+    let ladders = |operation| {
+        // The device has long won by then.
+        let top = if operation == Operation::Powm { 7 } else { 9 };
+        options.grid(operation, &[1024, 4096], &Vec::from_iter((0..=top).map(|power| 4usize.pow(power))))
+    };
+    chosen(&options.operations, Operation::value_variants()).into_iter().flat_map(ladders).collect()
 }
 
 pub fn run(jobs: &[Job], backend: Backend) -> Result<Table> {
@@ -33,19 +39,16 @@ pub fn run(jobs: &[Job], backend: Backend) -> Result<Table> {
     for ladder in jobs.chunk_by(|a, b| (a.operation, a.bits) == (b.operation, b.bits) && a.count < b.count) {
         let mut racing = rivals.each_mut().map(Option::as_mut);
         for job in ladder {
-            let mut times = [None; 2];
-            for (rival, time) in racing.iter_mut().zip(&mut times) {
-                *time = rival.as_mut().map(|rival| rival.time(job)).transpose()?.map(|run| run.seconds);
+            racing.iter_mut().flatten().try_for_each(|rival| rival.load(job))?;
+            auto.load(job)?;
+            let mut row = Row::measure(&mut auto, &mut racing)?;
+            if row.may_lack_a_kernel() {
+                auto.ask::<()>(&Request::Settle)?;
+                row = Row::measure(&mut auto, &mut racing)?;
             }
-            let better = times.into_iter().flatten().fold(f64::INFINITY, f64::min);
+            let Row { run, times, better } = row;
             for (rival, time) in racing.iter_mut().zip(times) {
                 rival.take_if(|_| time > Some((HOPELESS * better).max(QUICK_SECONDS)));
-            }
-            let mut run = auto.time(job)?;
-            let [_, cuda_time] = times;
-            if cuda_time == Some(better) && run.device_share < 1.0 && run.seconds > NOISE * better {
-                auto.ask::<()>(&Request::Settle(job.clone()))?;
-                run = auto.time(job)?;
             }
             worst = worst.max(run.seconds / better);
             let [host_us, cuda_us] = times.map(|time| figure(time.map(|seconds| 1e6 * seconds)));
@@ -63,4 +66,29 @@ pub fn run(jobs: &[Job], backend: Backend) -> Result<Table> {
     }
     println!("\nAt worst, auto takes {} times as long as the better back end.", figure(worst));
     Ok(table)
+}
+
+struct Row {
+    /// By `auto`.
+    run: Run,
+    /// Of `host` and `cuda`.
+    times: [Option<f64>; 2],
+    better: f64,
+}
+
+impl Row {
+    fn measure(auto: &mut Worker, rivals: &mut [Option<&mut Worker>; 2]) -> Result<Self> {
+        let mut sides = vec![auto];
+        sides.extend(rivals.iter_mut().filter_map(Option::as_deref_mut));
+        let runs = race(&mut sides, LONG_SECONDS)?;
+        let mut others = runs[1..].iter().map(|run| run.seconds);
+        let better = others.clone().fold(f64::INFINITY, f64::min);
+        let times = rivals.each_ref().map(|rival| rival.as_ref().and_then(|_| others.next()));
+        Ok(Self { run: runs[0], times, better })
+    }
+
+    fn may_lack_a_kernel(&self) -> bool {
+        let Self { run, times: [_, cuda_time], better } = *self;
+        cuda_time == Some(better) && run.device_share < 1.0 && run.seconds > NOISE * better
+    }
 }

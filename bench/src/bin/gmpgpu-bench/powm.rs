@@ -3,10 +3,12 @@
 
 use anyhow::Result;
 use gmpgpu_bench::batch::{Batch, Job, Operand, Operation};
+use gmpgpu_bench::library::Run;
 use rayon::ThreadPoolBuilder;
 
 use crate::table::{Table, figure, percent};
-use crate::worker::{Backend, Worker};
+use crate::timing::LONG_SECONDS;
+use crate::worker::{Backend, Worker, race};
 use crate::{Options, chosen};
 
 /// Widths, each with CGBN's powm per second: its tuned sample on a full H100 (CUDA 13.0), kernel time.
@@ -45,6 +47,7 @@ pub fn throughput(jobs: &[Job], backend: Backend) -> Result<Table> {
             "device_%",
             "end_to_end",
             "kernel   ",
+            "end_to_end_%_of_kernel",
             "kernel_x_cgbn",
             "gmp_1",
             "gmp_all",
@@ -57,9 +60,9 @@ pub fn throughput(jobs: &[Job], backend: Backend) -> Result<Table> {
         let (gmp_one, gmp_all) = (gmp_rate(bits, 1)?, gmp_rate(bits, threads)?);
         let cgbn = CGBN_ON_H100.iter().find(|row| row.0 == bits && worker.description.contains("H100"));
         for job in same_width {
-            let run = worker.time(job)?;
+            let run = time(&mut worker, job)?;
             let rate = job.count as f64 / run.seconds;
-            let kernel_rate = (run.device_share == 1.0).then(|| job.count as f64 / run.kernel_seconds);
+            let kernel_rate = run.kernel_rate(job.count);
             let shared =
                 Vec::from_iter(job.shared.iter().map(|operand| format!("{operand:?}").to_lowercase()));
             table.push([
@@ -69,6 +72,7 @@ pub fn throughput(jobs: &[Job], backend: Backend) -> Result<Table> {
                 percent(run.device_share),
                 figure(rate),
                 figure(kernel_rate),
+                percent(kernel_rate.map(|kernel_rate| rate / kernel_rate)),
                 figure(kernel_rate.zip(cgbn).map(|(ours, (_, theirs))| ours / theirs)),
                 figure(gmp_one),
                 figure(gmp_all),
@@ -77,6 +81,11 @@ pub fn throughput(jobs: &[Job], backend: Backend) -> Result<Table> {
         }
     }
     Ok(table)
+}
+
+fn time(worker: &mut Worker, job: &Job) -> Result<Run> {
+    worker.load(job)?;
+    Ok(race(&mut [worker], LONG_SECONDS)?[0])
 }
 
 /// Plain GMP's powm per second, on a sample that grows until it is long enough to time.
@@ -105,7 +114,7 @@ pub fn latency(jobs: &[Job], backend: Backend) -> Result<Table> {
         &["bits", "count", "device_%", "end_to_end_ms", "kernel_ms"],
     );
     for job in jobs {
-        let run = worker.time(job)?;
+        let run = time(&mut worker, job)?;
         table.push([
             job.bits.to_string(),
             job.count.to_string(),

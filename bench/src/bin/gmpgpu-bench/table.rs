@@ -44,6 +44,6 @@ pub fn figure(value: impl Into<Option<f64>>) -> String {
     })
 }
 
-pub fn percent(fraction: f64) -> String {
-    format!("{:.0}", 100.0 * fraction)
+pub fn percent(fraction: impl Into<Option<f64>>) -> String {
+    fraction.into().map_or_else(String::new, |fraction| format!("{:.0}", 100.0 * fraction))
 }
