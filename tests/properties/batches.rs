@@ -20,8 +20,9 @@ pub fn check_on_every_variant(
     for few in cases.chunks(FEW) {
         machine.check_batch(operation, few, few.len());
     }
-    // Filling a real card takes long, and changes the kernel only of a modular power.
-    let multiprocessors = scaled([2, 2, if operation.parameters.contains(['e', 'k']) { 200 } else { 2 }]);
+    // Filling a card takes long, and changes the kernel only of a modular power.
+    let multiprocessors =
+        scaled(if operation.parameters.contains(['e', 'k']) { [2, 2, 200] } else { [0, 0, 2] });
     let filling = multiprocessors * BITS_TO_FILL_A_MULTIPROCESSOR / class as usize + 1;
     machine.check_batch(operation, cases, filling.max(cases.len()));
 }
