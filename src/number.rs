@@ -18,7 +18,14 @@ pub struct IntRef<'a> {
 #[derive(Clone)]
 pub struct Int {
     negative: bool,
-    limbs: Arc<[Limb]>,
+    limbs: Limbs,
+}
+
+#[derive(Clone)]
+enum Limbs {
+    /// At most one. An `int` result would cost more to allocate and free than to compute.
+    Word(Limb),
+    Shared(Arc<[Limb]>),
 }
 
 impl<'a> IntRef<'a> {
@@ -52,13 +59,21 @@ impl<'a> IntRef<'a> {
 
 impl Int {
     pub fn view(&self) -> IntRef<'_> {
-        IntRef { negative: self.negative, limbs: &self.limbs }
+        let limbs = match &self.limbs {
+            Limbs::Word(word) => IntRef::word(word).limbs,
+            Limbs::Shared(limbs) => limbs,
+        };
+        IntRef { negative: self.negative, limbs }
     }
 }
 
 impl From<IntRef<'_>> for Int {
     fn from(number: IntRef<'_>) -> Self {
-        Int { negative: number.negative, limbs: number.limbs.into() }
+        let limbs = match number.limbs {
+            [] | [_] => Limbs::Word(number.low_limb()),
+            limbs => Limbs::Shared(limbs.into()),
+        };
+        Int { negative: number.negative, limbs }
     }
 }
 
