@@ -139,8 +139,9 @@ pub fn deliver_through(queue: Guard) -> (Guard, WindowNumber) {
                 queue = unsafe { advance(queue, z, |queue| queue.homes.contains(address)) };
             }
         }
+        queue = write_answers(queue::wait_before(queue, before), before);
     }
-    (write_answers(queue::wait_before(queue, end), end), end)
+    (queue, end)
 }
 
 /// Writes the `int`s of the windows before `end`, which have finished.
