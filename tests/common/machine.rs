@@ -168,7 +168,8 @@ impl Machine {
         let failed = call.results.is_none() || operands.iter().any(|(_, known)| known.failed);
         let excused = failed || operands.iter().any(|(letter, known)| !known.suits_a_kernel(*letter));
         self.tally.calls += 1;
-        self.tally.excused += u64::from(excused);
+        // A remainder may be fused with the product that it reduces, and takes that along.
+        self.tally.excused += u64::from(excused) * if operation.name.starts_with("mod") { 2 } else { 1 };
         self.tally.failed += u64::from(failed);
 
         (0..).map(move |index| {
