@@ -88,38 +88,41 @@ template <class N> DEVICE int compare(const N &x, const N &y) {
     return (above > below) - (above < below);
 }
 
-// Adds to this lane's words alone, and returns their carry.
-template <class N> DEVICE bool add_within_lane(N &x, u32 word) {
-    Chain chain;
-    EACH_WORD(i, N) x[i] = chain.add(x[i], i == 0 ? word : 0);
+// x += y + carry in this lane's words alone; returns their carry.
+template <class N> DEVICE u32 add_within_lane(N &x, const N &y, bool carry = false) {
+    Chain chain(carry);
+    EACH_WORD(i, N) x[i] = chain.add(x[i], y[i]);
     return chain.finish();
 }
 
 // Passes each lane's carry bit up, and returns the one that leaves the number. A lane of all ones
 // hands a carry on just as a set bit does in a sum, so one addition of ballots finds where they arrive.
 template <class N> DEVICE bool propagate_bits(N &x, bool carry) {
-    if constexpr (N::LANE_COUNT == 1) return carry;
-    if (!Warp::any(carry)) return false;
     u32 common_bits = ~0u;
     EACH_WORD(i, N) common_bits &= x[i];
     u64 generating = N::Team::ballot(carry), passing = N::Team::ballot(common_bits == ~0u);
     u64 arriving = (2 * generating + passing) ^ passing;
-    add_within_lane(x, arriving >> N::Team::lane() & 1);
+    add_within_lane(x, N{}, arriving >> N::Team::lane() & 1);
     return arriving >> N::LANE_COUNT;
 }
 
-// The same for carries of a whole word.
+// The same for carries of a whole word. They seldom get past the second word of the next lane.
 template <class N> DEVICE u32 propagate_words(N &x, u32 carry) {
     if constexpr (N::LANE_COUNT == 1) return carry;
     u32 arriving = N::Team::from_below(carry), leaving = N::Team::from_top(carry);
-    return leaving + propagate_bits(x, add_within_lane(x, N::Team::is_bottom() ? 0 : arriving));
+    Chain start;
+    x[0] = start.add(x[0], N::Team::is_bottom() ? 0 : arriving);
+    x[1] = start.add(x[1], 0);
+    u32 goes_on = start.finish();
+    if (!Warp::any(goes_on)) return leaving;
+    Chain rest(goes_on);
+    EACH_WORD(i, N) if (i >= 2) x[i] = rest.add(x[i], 0);
+    return leaving + propagate_bits(x, rest.finish());
 }
 
 // x += y + carry; returns the carry.
 template <class N> DEVICE bool add(N &x, const N &y, bool carry = false) {
-    Chain chain(carry && N::Team::is_bottom());
-    EACH_WORD(i, N) x[i] = chain.add(x[i], y[i]);
-    return propagate_bits(x, chain.finish());
+    return propagate_words(x, add_within_lane(x, y, carry && N::Team::is_bottom()));
 }
 
 // x -= y; returns the borrow.
@@ -157,6 +160,17 @@ template <class N> DEVICE u32 shift_in(N &x, u32 word) {
     return N::Team::from_top(top);
 }
 
+template <class N> DEVICE u32 from_above_or_zero(u32 word) {
+    u32 arriving = N::Team::from_above(word);
+    return N::Team::is_top() ? 0 : arriving;
+}
+
+// x = x / B.
+template <class N> DEVICE void shift_out(N &x) {
+    u32 arriving = from_above_or_zero<N>(x[0]);
+    EACH_WORD(i, N) x[i] = i + 1 < N::WORDS_PER_LANE ? x[i + 1] : arriving;
+}
+
 // x * 2^(bits % 32), filled up with the top bits of `below`.
 template <class N> DEVICE N shift_left_bits(const N &x, u32 bits, u32 below = 0) {
     N result;
@@ -191,7 +205,7 @@ template <class N> DEVICE u32 shift_in_and_add_multiple(N &x, u32 word, const N 
     // The overflow from the lane below hardly ever carries past two words.
     arriving = Team::from_below(Team::is_top() ? 0 : overflow);
     if (Warp::any(x[1] == ~0u && x[0] > ~arriving))
-        return top + propagate_bits(x, add_within_lane(x, arriving));
+        return top + propagate_words(x, Team::is_top() ? 0 : overflow);
     u64 lowest = join(x[0], x[1]) + arriving;
     x[0] = low_word(lowest), x[1] = high_word(lowest);
     return top;

@@ -3,12 +3,6 @@
 #pragma once
 #include "operand.cuh"
 
-// The window that makes bits / width + 2^width products about the fewest. Up to 20 bits there is no
-// table, which suits sparse exponents such as 65537. src/cuda/variant.rs sizes the tables to match.
-DEVICE int window_width(i32 bits) {
-    return bits <= 20 ? 1 : bits <= 96 ? 3 : bits <= 320 ? 4 : bits <= 1536 ? 5 : 6;
-}
-
 // Entries of the table of powers. Entry i holds the power i, or 2i - 1 if windows slide.
 constexpr u32 ONE = 0, BASE = 1, NO_ENTRY = ~0u;
 
@@ -21,12 +15,12 @@ struct Step {
     bool last = false;   // Multiply by plain 1 in place of a factor.
 };
 
-// The steps that fill the table and then work through the exponent. If the warp shares the exponent,
-// windows slide: they start and end with a set bit, so they are a bit wider for a table of the same size.
+// The steps that fill a table of 2^width + 1 entries and then work through the exponent. If the warp shares
+// the exponent, windows slide: they start and end with a set bit, and are a bit wider for the same table.
 class Steps {
   public:
-    DEVICE explicit Steps(const Operand &exponent)
-        : exponent(exponent), position(Warp::maximum(exponent.bit_length())), width(window_width(position)),
+    DEVICE Steps(const Operand &exponent, int width)
+        : exponent(exponent), position(Warp::maximum(exponent.bit_length())), width(width),
           sliding(width > 1 && exponent.is_shared_by_warp()), entry(sliding ? BASE : BASE + 1) {}
 
     DEVICE Step next() {
@@ -83,20 +77,19 @@ template <class N> class PowerTable {
     N *own;
 };
 
-// Raises a representative to a power, and returns a plain number up to the modulus.
-// Ring operations are long unrolled code, so each appears here once, and the steps choose among them.
+// Raises a representative to a power, and returns a plain number.
+// A ring's product is long unrolled code, so it appears here once, and steps say what to feed it.
 template <class N, class Ring>
-DEVICE N power(const Ring &ring, N x, const Operand &exponent, const PowerTable<N> &table) {
+DEVICE N power(const Ring &ring, N x, Steps steps, const PowerTable<N> &table) {
     table[ONE] = ring.one();
     table[BASE] = x;
-    Steps steps(exponent);
     ROLLED for (Step step; !step.last;) {
         step = steps.next();
         if (step.start != NO_ENTRY) x = table[step.start];
-        ROLLED for (i32 i = 0; i < step.squarings; i++) x = ring.square(x);
-        if (Warp::any(step.factor != ONE) || step.last) {
-            x = ring.multiply(x, step.last ? N::of(1) : N(table[step.factor]));
-        }
+        if (step.last) table[ONE] = N::of(1);
+        i32 products = step.squarings + (step.last || Warp::any(step.factor != ONE));
+        ROLLED for (i32 i = 0; i < products; i++) x =
+            ring.multiply(x, table[step.factor], i < step.squarings);
         if (step.keep != NO_ENTRY) table[step.keep] = x;
     }
     return x;

@@ -15,6 +15,15 @@ template <class N> class Accumulator {
         add_alternate_products(odd, x, factor, 1, first);
     }
 
+    DEVICE void add(const N &x) {
+        Chain chain;
+        UNROLL for (int i = 0; i < PAIRS; i++) {
+            u32 low = chain.add(even.word(2 * i), x[2 * i]);
+            even.pairs[i] = join(low, chain.add(even.word(2 * i + 1), x[2 * i + 1]));
+        }
+        even.carries = chain.finish(even.carries);
+    }
+
     // Adds a word in the column just past this lane's words, at most once between shifts.
     DEVICE void add_past_top(u32 word) { past_top = word; }
 
@@ -29,7 +38,8 @@ template <class N> class Accumulator {
         carry = chain.finish();
         UNROLL for (int i = 0; i + 1 < PAIRS; i++) odd.pairs[i] = dropped.pairs[i + 1];
         odd.pairs[PAIRS - 1] = u64(dropped.carries) + past_top + arriving;
-        odd.carries = past_top = 0;
+        past_top = 0;
+        odd.carries = opaque_zero(); // Two carries join a register in one instruction, but a constant in two.
     }
 
     // Stores the sum modulo R, and returns the rest.
@@ -60,13 +70,12 @@ template <class N> class Accumulator {
     u32 carry = 0, past_top = 0;
 };
 
-// The rows of x * y. A row is named by the lane and the word of y that it multiplies by.
+// The rows of x * y. A row is named by the lane and the word of y that are its factor.
 template <class N> struct Product {
     const N &x, &y;
 
-    DEVICE void add_row(Accumulator<N> &sum, int lane, int word) const {
-        sum.add_row(x, N::Team::from(lane, y[word]));
-    }
+    DEVICE u32 factor(int lane, int word) const { return N::Team::from(lane, y[word]); }
+    DEVICE void add_row(Accumulator<N> &sum, int, u32 factor) const { sum.add_row(x, factor); }
 };
 
 // The rows of x * x, at about half the cost. Take two words of x that sit at places i and j of their
@@ -75,31 +84,41 @@ template <class N> struct Product {
 template <class N> struct Square {
     const N &x;
 
-    DEVICE void add_row(Accumulator<N> &sum, int lane, int word) const {
+    DEVICE u32 factor(int lane, int word) const { return N::Team::from(lane, x[word]); }
+
+    DEVICE void add_row(Accumulator<N> &sum, int word, u32 factor) const {
         constexpr int LAST = N::WORDS_PER_LANE - 1;
-        u32 factor = N::Team::from(lane, x[word]);
         N row;
-        EACH_WORD(i, N) row[i] = i <= word ? x[i] : __funnelshift_l(i > word + 1 ? x[i - 1] : 0, x[i], 1);
+        EACH_WORD(i, N) row[i] = i <= word ? x[i] : x[i] << 1 | (i > word + 1 ? x[i - 1] >> 31 : 0);
         sum.add_row(row, factor, word);
         if (word < LAST) sum.add_past_top(x[LAST] >> 31 ? factor : 0);
     }
 };
 
-template <class N> struct Wide { N low, high; };
-
-// Sums the rows of a Product or a Square.
-template <class N, template <class> class Rows> DEVICE Wide<N> evaluate(const Rows<N> &rows) {
-    using Team = typename N::Team;
+// Sums the rows of a Product or a Square and returns the high half. The words of the low half come
+// out at the bottom lane one by one, and go to `take(lane, word, value)`.
+template <class N, template <class> class Rows, class Take>
+DEVICE N high_half(const Rows<N> &rows, Take take) {
     Accumulator<N> sum;
-    Wide<N> result{};
     ROLLED for (int lane = 0; lane < N::LANE_COUNT; lane++) {
         EACH_WORD(word, N) {
-            rows.add_row(sum, lane, word);
-            u32 finished = Team::from(0, sum.lowest()), arriving = Team::from_above(sum.lowest());
-            if (Team::lane() == lane) result.low[word] = finished;
-            sum.shift(Team::is_top() ? 0 : arriving);
+            rows.add_row(sum, word, rows.factor(lane, word));
+            take(lane, word, sum.lowest());
+            sum.shift(from_above_or_zero<N>(sum.lowest()));
         }
     }
-    sum.resolve(result.high);
-    return result;
+    N high;
+    sum.resolve(high);
+    return high;
+}
+
+template <class N> struct Wide { N low, high; };
+
+template <class N, template <class> class Rows> DEVICE Wide<N> evaluate(const Rows<N> &rows) {
+    Wide<N> product{};
+    product.high = high_half(rows, [&](int lane, int word, u32 value) {
+        value = N::Team::from(0, value);
+        if (N::Team::lane() == lane) product.low[word] = value;
+    });
+    return product;
 }

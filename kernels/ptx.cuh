@@ -6,6 +6,9 @@
 #define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
 
+// A zero that the compiler cannot see through: grids have one dimension.
+DEVICE u32 opaque_zero() { return blockIdx.y; }
+
 // A pair of words. Spelling these as moves keeps the compiler from splitting the pair's registers.
 DEVICE u64 join(u32 low, u32 high) {
     u64 pair;
@@ -79,3 +82,16 @@ class Chain {
   private:
     bool started = false; // Known at compile time wherever loops are unrolled.
 };
+
+// sums += a * b on the tensor cores, for a 16 x 32 and a 32 x 8 matrix of bytes. Lane 4g + t holds
+//   of a: bytes 4t to 4t + 3 of rows g and g + 8, then the bytes 16 further along of the same two rows;
+//   of b: bytes 4t to 4t + 3 of column g, then the bytes 16 further down;
+//   of the sums: columns 2t and 2t + 1 of row g, then of row g + 8.
+// It needs compute capability 8.0.
+DEVICE void multiply_add_bytes(u32 (&sums)[4], const Chunk &a, u64 b) {
+    asm volatile("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 "
+                 "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+                 : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
+                 : "r"(a.words[0]), "r"(a.words[1]), "r"(a.words[2]), "r"(a.words[3]), "r"(low_word(b)),
+                   "r"(high_word(b)));
+}

@@ -16,8 +16,8 @@ template <class N> class Residues {
     }
 
     // One factor may be any number below R.
-    DEVICE N product(const N &x, const N &y) const { return reduced(ring.multiply(x, y)); }
-    DEVICE N square(const N &x) const { return reduced(ring.square(x)); }
+    DEVICE N product(const N &x, const N &y) const { return reduced(ring.multiply(x, y, false)); }
+    DEVICE N square(const N &x) const { return reduced(ring.multiply(x, x, true)); }
 
     DEVICE N doubled_if(bool condition, N x) const {
         bool carry = add(x, select(condition, x, N{}));

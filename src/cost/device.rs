@@ -21,7 +21,7 @@ pub fn device_nanoseconds(shape: &Shape, multiprocessors: u32) -> f64 {
         Op::MulMod => products(2.25),
         Op::PowUi => products(1.0 + 1.3 * f64::from(shape.operand_bits[1].max(1).ilog2())),
         Op::SqrtRem => products(2.8),
-        Op::Powm => 2.4 * words * words * (shape.operand_bits[1] + 16) as f64,
+        Op::Powm => return super::powm::fastest(shape, multiprocessors, true).nanoseconds,
         Op::Gcd | Op::Jacobi => 15.0 * words * words,
         Op::Invert | Op::Lcm => 25.0 * words * words,
         Op::GcdExt => 32.0 * words * words,

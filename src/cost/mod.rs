@@ -3,6 +3,7 @@
 
 mod device;
 mod host;
+pub mod powm;
 
 pub use device::device_nanoseconds;
 pub use host::{HostPace, host_nanoseconds};

@@ -3,7 +3,9 @@
 use super::{MAX_ARITY, Op, Weight, Widths, widths};
 
 const CLASSES: [u32; 10] = [256, 512, 1024, 2048, 3072, 4096, 6144, 8192, 16384, 32768];
-const WIDEST_POWM: u64 = 8192;
+/// The primes of a 3072-bit RSA key are common enough to get a class of their own in powm.
+const HALF_OF_3072: u32 = 1536;
+const WIDEST_PRIME: u64 = 8192;
 /// In a wider class, the kernels for roots and powers take many seconds to compile.
 const WIDEST_UNROLLED: u64 = 16_384;
 /// Kernels count bits in an `i32`.
@@ -27,13 +29,15 @@ impl Op {
                 a.div_ceil(2).max(b)
             }
             Sqrt | SqrtRem => within(WIDEST_UNROLLED, a.div_ceil(2))?,
-            Powm => within(WIDEST_POWM, a.div_ceil(2).max(c))?,
+            Powm if a.max(b) >= LONGEST => return None,
+            Powm if (1025..=HALF_OF_3072.into()).contains(&c) => return Some(HALF_OF_3072),
+            Powm => c,
             Gcd | GcdExt | Lcm | Invert | Jacobi => {
                 let class = a.max(b).max(CLASSES[0].into()).next_power_of_two();
                 return (class <= WIDEST_FOR_EUCLID).then_some(class as u32);
             }
             // GMP proves numbers of one limb prime, within bounds that change from version to version.
-            ProbabPrime if (65..=WIDEST_POWM).contains(&a) && b <= MOST_REPETITIONS => a,
+            ProbabPrime if (65..=WIDEST_PRIME).contains(&a) && b <= MOST_REPETITIONS => a,
             _ => return None,
         };
         CLASSES.into_iter().find(|&class| needed <= u64::from(class))

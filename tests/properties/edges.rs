@@ -30,7 +30,7 @@ pub fn awkward(random: &mut Random, bits: u64) -> Vec<BigInt> {
 }
 
 /// Numbers that leave a remainder of nearly 0 or nearly `m`, or that a power or a sum takes there.
-fn neighbours(m: &BigInt, class: u64) -> Vec<BigInt> {
+pub fn neighbours(m: &BigInt, class: u64) -> Vec<BigInt> {
     let m = BigInt::from(m.magnitude().clone());
     vec![
         0.into(),

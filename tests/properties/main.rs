@@ -9,6 +9,7 @@ mod batches;
 mod edges;
 mod euclid;
 mod graphs;
+mod powers;
 mod primes;
 
 use common::machine::Machine;

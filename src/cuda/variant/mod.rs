@@ -63,10 +63,10 @@ pub fn select(shape: &Shape, card: &Card) -> Variant {
     }
 }
 
-/// Every kernel that [`select`] can choose, with those of one file side by side.
+/// Every kernel that [`select`] can choose for such a card, with those of one file side by side.
 #[cfg(test)]
-pub fn all() -> Vec<Kernel> {
-    [arithmetic::all(), euclid::all(), powm::all(), prime::all(), vector::all()].concat()
+pub fn all(capability: (u32, u32)) -> Vec<Kernel> {
+    [arithmetic::all(), euclid::all(), powm::all(capability), prime::all(), vector::all()].concat()
 }
 
 /// The first of the layouts that holds the class.

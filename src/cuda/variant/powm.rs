@@ -1,39 +1,46 @@
-//! The kernels for modular exponentiation.
+//! The kernels for modular exponentiation. The cost model picks among them.
 
-use super::{Card, Kernel, Layout, THREADS, Variant, blocks_for, fitting};
+use super::{Card, Kernel, Stage, THREADS, Variant, blocks_for};
+use crate::cost::powm::{self as cost, Build, Choice, Method};
 use crate::plan::Shape;
 
-const RESIDENT_BLOCKS: u32 = 4;
-
-const POWM: [Layout; 8] = [(8, 1), (16, 1), (16, 2), (16, 4), (12, 8), (16, 8), (12, 16), (16, 16)];
-const POWM_FEW: [Layout; 8] = [(8, 1), (4, 4), (4, 8), (4, 16), (6, 16), (4, 32), (6, 32), (8, 32)];
+/// The first with the matrix product that kernels/tensor.cuh needs.
+const TENSOR_CAPABILITY: (u32, u32) = (8, 0);
 
 pub fn select(shape: &Shape, card: &Card) -> Variant {
-    let few = fitting(&POWM_FEW, shape.class);
-    let is_few = blocks_for(shape.count, few) <= 3 * card.multiprocessors;
-    let layout = if is_few { few } else { fitting(&POWM, shape.class) };
-    let blocks = blocks_for(shape.count, layout).min(RESIDENT_BLOCKS * card.multiprocessors);
-    let scratch_bytes = (blocks * THREADS * 4 * layout.0) as usize * table_entries(shape.operand_bits[1]);
-    Variant { scratch_bytes, ..Variant::new(kernel(layout), blocks) }
+    let Choice { method, build, .. } =
+        cost::fastest(shape, card.multiprocessors, card.capability >= TENSOR_CAPABILITY);
+    // A block has a warp for each scheduler. The grid is all resident, which bounds its tables.
+    let blocks =
+        blocks_for(shape.count, (build.words, build.lanes)).min(build.resident * card.multiprocessors);
+    let variant = Variant::new(kernel(method, build), blocks);
+    if method == Method::FixedBase {
+        let (bytes, tabulator) = (cost::exponent_bytes(shape), cost::tabulator(shape.class));
+        let blocks = blocks_for(bytes as usize, (tabulator.words, tabulator.lanes));
+        let stages = vec![Stage { entry: c"tabulate", blocks, count: bytes as u32 }];
+        return Variant { stages, scratch_bytes: cost::fixed_base_table_bytes(shape) as usize, ..variant };
+    }
+    let window = cost::window_bits(shape);
+    let scratch_bytes = (blocks * THREADS * build.words) as usize * size_of::<u32>() * ((1 << window) + 1);
+    Variant { option: window, scratch_bytes, ..variant }
 }
 
 #[cfg(test)]
-pub fn all() -> Vec<Kernel> {
-    POWM.iter().chain(&POWM_FEW[1..]).copied().map(kernel).collect()
+pub fn all(capability: (u32, u32)) -> Vec<Kernel> {
+    let methods =
+        Method::ALL.into_iter().filter(|&method| method != Method::Tensor || capability >= TENSOR_CAPABILITY);
+    methods.flat_map(|method| method.builds().iter().map(move |&build| kernel(method, build))).collect()
 }
 
-fn kernel(layout: Layout) -> Kernel {
-    Kernel::new("powm.cu", layout, &[("BLOCKS", RESIDENT_BLOCKS)])
-}
-
-/// As `window_width` in kernels/power.cuh.
-fn table_entries(exponent_bits: u64) -> usize {
-    let width = match exponent_bits {
-        0..=20 => 1,
-        21..=96 => 3,
-        97..=320 => 4,
-        321..=1536 => 5,
-        _ => 6,
+fn kernel(method: Method, build: Build) -> Kernel {
+    let (file, more) = match method {
+        Method::General => ("powm.cu", None),
+        Method::Few => ("powm_few.cu", None),
+        Method::Tensor => ("powm_tensor.cu", None),
+        Method::FixedBase => {
+            ("powm_fixed_base.cu", Some(("TABULATING_LANES", cost::tabulator(build.class()).lanes)))
+        }
     };
-    (1 << width) + 1
+    let defines: Vec<_> = [("BLOCKS", build.resident)].into_iter().chain(more).collect();
+    Kernel::new(file, (build.words, build.lanes), &defines)
 }
