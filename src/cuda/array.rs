@@ -128,9 +128,11 @@ impl Device {
             let memory =
                 lane.memory.insert(self.heap.take(SURVEY_BYTES + variant.scratch_bytes, usize::MAX)?);
             let (answer, scratch) = (memory.at(0), memory.at(SURVEY_BYTES));
+            let sizes =
+                batch.results.map(|column| batch::Column { sizes: column.sizes, ..Default::default() });
             let launches = [
                 (function, variant, batch.with_scratch(scratch)),
-                (surveyor, &survey, batch.with_scratch(answer)),
+                (surveyor, &survey, Batch::new(batch.count as usize, [], sizes).with_scratch(answer)),
             ];
             let mut most = [0u32; MAX_ARITY];
             let bytes = size_of_val(&most);

@@ -9,8 +9,13 @@ use super::Engine;
 use crate::column::{self, Column, Rows};
 use crate::cuda::{self, Device};
 
+/// GMP ends the process when it asks for 2^37 bits, and it may ask for more than a result needs.
+const WIDEST_BITS: u64 = 1 << 36;
+
 #[derive(Debug, thiserror::Error)]
 pub enum ArrayError {
+    #[error("a number could be too wide: the limit is 2^36 bits")]
+    TooWide,
     #[error("the host has too little memory for {length} numbers of {bits} bits")]
     HostMemory { length: usize, bits: u64 },
     #[error(transparent)]
@@ -40,6 +45,9 @@ pub(super) enum Storage {
 impl Engine {
     /// Room for `length` numbers of up to `bits`, all of which must be written before any is read.
     pub fn array(&'static self, length: usize, bits: u64) -> Result<Array, ArrayError> {
+        if bits > WIDEST_BITS {
+            return Err(ArrayError::TooWide);
+        }
         let stride = column::chunks_for(bits);
         let storage = match self.accelerator.for_vectors().map_err(ArrayError::NoDevice)? {
             Some(device) if length > 0 => {

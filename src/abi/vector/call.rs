@@ -51,7 +51,9 @@ pub fn report(function: &str, call: impl FnOnce() -> Result<(), Error>) -> c_int
     control::set_last_error(format!("{function}: {error}"), index);
     match error {
         Error::Element(..) => GMPGPU_ERROR_DOMAIN,
-        Error::Array(ArrayError::HostMemory { .. } | ArrayError::DeviceMemory(_)) => GMPGPU_ERROR_MEMORY,
+        Error::Array(ArrayError::TooWide | ArrayError::HostMemory { .. } | ArrayError::DeviceMemory(_)) => {
+            GMPGPU_ERROR_MEMORY
+        }
         Error::Array(_) => GMPGPU_ERROR_DEVICE,
         _ => GMPGPU_ERROR_ARGUMENT,
     }
