@@ -21,7 +21,6 @@ enum {
     PLAIN_BITS = KEY_BITS - 2, /* Decryption tells the sign as long as |m| < n / 2. */
     SAMPLE_SIZE = 16,          /* Numbers that plain GMP encrypts again. */
     CALLS_PER_NUMBER = 5,      /* Queued by encrypt_and_add_gpu. */
-    BATCH_NUMBERS = 8000,      /* Roughly how many numbers the library takes on together. */
 };
 
 typedef struct {
@@ -191,14 +190,8 @@ typedef struct {
 static void show_progress(progress *bar, const char *stage, size_t done, size_t count) {
     if (now() - bar->shown_at < (bar->terminal ? 0.1 : 2)) return;
     bar->shown_at = now();
-    fprintf(stderr, "%-11s%zu of %zu (%zu%%)%s", stage, done, count, 100 * done / count,
+    fprintf(stderr, "%-11s%zu of %zu calls (%zu%%)%s", stage, done, count, 100 * done / count,
             bar->terminal ? "\033[K\r" : "\n");
-}
-
-/* An estimate. A batch's exponentiations take nearly all of its time, and finish before its other calls. */
-static size_t numbers_done(size_t count, size_t pending_calls) {
-    size_t finished_calls = count * CALLS_PER_NUMBER - pending_calls;
-    return MIN(count, MIN(finished_calls, finished_calls / CALLS_PER_NUMBER + BATCH_NUMBERS));
 }
 
 /* ---- The job ---- */
@@ -207,6 +200,7 @@ static size_t numbers_done(size_t count, size_t pending_calls) {
 static void encrypt_all(mpz_t sum, witness *sample, size_t sample_size, const number_list *list,
                         const paillier_key *key) {
     progress bar = {.terminal = isatty(STDERR_FILENO), .shown_at = now()};
+    size_t calls = list->count * CALLS_PER_NUMBER;
     mpz_t g, r, cipher;
     mpz_inits(g, r, cipher, NULL);
     mpz_set_ui(sum, 1);
@@ -220,13 +214,13 @@ static void encrypt_all(mpz_t sum, witness *sample, size_t sample_size, const nu
             mpz_init(next->cipher);
             mpz_swap(next->cipher, cipher); /* A pending value changes hands without waiting. */
         }
-        show_progress(&bar, "queued:", i + 1, list->count);
+        show_progress(&bar, "queued:", (i + 1) * CALLS_PER_NUMBER, calls);
     }
     mpz_clears(g, r, cipher, NULL);
 
     /* gmpgpu_pending starts whatever is queued, so asking any earlier would cut the batches short. */
-    for (size_t calls; (calls = gmpgpu_pending()) > 0; usleep(2000))
-        show_progress(&bar, "encrypted:", numbers_done(list->count, calls), list->count);
+    for (size_t pending; (pending = gmpgpu_pending()) > 0; usleep(2000))
+        show_progress(&bar, "finished:", calls - pending, calls);
     if (bar.terminal) fputs("\033[K", stderr);
     if (gmpgpu_flush() != GMPGPU_OK) errx(1, "%s", gmpgpu_last_error());
 }
