@@ -31,3 +31,30 @@ bundle: $(BENCH) $$(DEMO) $$(C_TESTS)
 	cargo test --release --test properties --config 'target."cfg(unix)".runner="strip -o $(BUNDLE)/properties"'
 	install bench/run-bundle $(BUNDLE)/run
 	tar -czf target/gmpgpu-bundle.tar.gz -C $(dir $(BUNDLE)) $(notdir $(BUNDLE))
+
+.PHONY: plot lint-python format-python
+
+CSV := target/bench/powm.csv
+MATPLOTLIB := target/pypi/matplotlib/matplotlib/__init__.py
+RUFF := target/pypi/python-lint/bin/ruff
+RUFF_OPTIONS := --quiet --no-cache --line-length 110 bench
+
+$(MATPLOTLIB): | need-pip
+	$(call pip_install,matplotlib,'matplotlib>=3.7')
+
+$(RUFF): | need-pip
+	$(call pip_install,python-lint,ruff==0.17.8 mypy==2.5.0)
+
+plot: $(MATPLOTLIB)
+	PYTHONPATH=target/pypi/matplotlib python3 bench/plot.py $(CSV) --output docs/powm.svg
+
+# Only the plot is worth installing matplotlib for.
+lint: lint-python
+lint-python: $(RUFF)
+	$(RUFF) format --check $(RUFF_OPTIONS)
+	$(RUFF) check $(RUFF_OPTIONS)
+	PYTHONPATH=target/pypi/python-lint python3 -m mypy --strict --ignore-missing-imports --cache-dir target/mypy bench/plot.py
+
+format: format-python
+format-python: $(RUFF)
+	$(RUFF) format $(RUFF_OPTIONS)

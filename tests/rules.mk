@@ -12,7 +12,7 @@ NVRTC_PACKAGE := nvidia-cuda-nvrtc==13.0.88
 CLANG_FORMAT := target/pypi/clang-format/clang_format/data/bin/clang-format
 NVRTC := target/pypi/nvrtc/nvidia/cu13/lib/libnvrtc.so.13
 
-pip_install = PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --only-binary :all: --upgrade \
+pip_install = PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --no-warn-conflicts --only-binary :all: --upgrade \
 	--target target/pypi/$1 $2
 
 $(CLANG_FORMAT): | need-pip
