@@ -10,6 +10,8 @@ use num_bigint::{BigInt, BigUint, Sign};
 pub const OK: c_int = 0;
 pub const ERROR_DOMAIN: c_int = 1;
 pub const ERROR_DEVICE: c_int = 2;
+pub const ERROR_ARGUMENT: c_int = 3;
+pub const ERROR_MEMORY: c_int = 4;
 
 pub struct Api {
     library: Library,
@@ -79,6 +81,11 @@ pub fn last_error() -> String {
     GMPGPU.text("gmpgpu_last_error")
 }
 
+pub fn last_error_element() -> Option<usize> {
+    Some(GMPGPU.function::<extern "C" fn() -> usize>("gmpgpu_last_error_element")())
+        .filter(|&i| i != usize::MAX)
+}
+
 pub fn backend() -> String {
     GMPGPU.text("gmpgpu_backend")
 }
@@ -106,6 +113,48 @@ struct Raw {
     limbs: *const u64,
 }
 
+impl Raw {
+    const UNINITIALISED: Raw = Raw { alloc: 0, size: 0, limbs: std::ptr::null() };
+
+    fn reading((sign, limbs): &(Sign, Vec<u64>)) -> Self {
+        let length = limbs.len() as c_int;
+        Raw {
+            alloc: length,
+            size: if *sign == Sign::Minus { -length } else { length },
+            limbs: limbs.as_ptr(),
+        }
+    }
+
+    fn value(&self) -> BigInt {
+        let &Raw { alloc, size, limbs } = self;
+        assert!(size.abs() <= alloc, "not an ordinary mpz_t: {size} limbs in use of {alloc}");
+        let limbs = unsafe { std::slice::from_raw_parts(limbs, size.unsigned_abs() as usize) };
+        assert_ne!(limbs.last(), Some(&0), "a leading zero limb");
+        let words = limbs.iter().flat_map(|&limb| [limb as u32, (limb >> 32) as u32]);
+        BigInt::from_biguint(if size < 0 { Sign::Minus } else { Sign::Plus }, BigUint::new(words.collect()))
+    }
+}
+
+/// Lends `call` the address of an array of `mpz_t` that starts as `values`, and returns what it holds after.
+pub(super) fn with_mpz_array<'a, T>(
+    values: impl Iterator<Item = &'a BigInt>,
+    call: impl FnOnce(usize) -> T,
+) -> (T, Vec<BigInt>) {
+    let initialise = |value: &BigInt| {
+        let mut raw = Raw::UNINITIALISED;
+        unsafe {
+            (GMPGPU.init)(&mut raw);
+            (GMPGPU.set)(&mut raw, &Raw::reading(&value.to_u64_digits()));
+        }
+        raw
+    };
+    let mut array: Vec<_> = values.map(initialise).collect();
+    let output = call(array.as_mut_ptr() as usize);
+    let values = array.iter().map(Raw::value).collect();
+    array.iter_mut().for_each(|raw| unsafe { (GMPGPU.clear)(raw) });
+    (output, values)
+}
+
 /// An `mpz_t` at a fixed address, which only the library that made it touches.
 pub struct Mpz {
     api: &'static Api,
@@ -114,7 +163,7 @@ pub struct Mpz {
 
 impl Mpz {
     pub fn new(api: &'static Api, value: &BigInt) -> Self {
-        let raw = Box::into_raw(Box::new(Raw { alloc: 0, size: 0, limbs: std::ptr::null() }));
+        let raw = Box::into_raw(Box::new(Raw::UNINITIALISED));
         unsafe { (api.init)(raw) };
         let mut mpz = Mpz { api, raw };
         mpz.set(value);
@@ -126,10 +175,7 @@ impl Mpz {
     }
 
     pub fn set(&mut self, value: &BigInt) {
-        let (sign, limbs) = value.to_u64_digits();
-        let length = limbs.len() as c_int;
-        let size = if sign == Sign::Minus { -length } else { length };
-        unsafe { (self.api.set)(self.raw, &Raw { alloc: length, size, limbs: limbs.as_ptr() }) }
+        unsafe { (self.api.set)(self.raw, &Raw::reading(&value.to_u64_digits())) }
     }
 
     pub fn swap(&mut self, other: &mut Mpz) {
@@ -145,12 +191,7 @@ impl Mpz {
 
     /// The value as code compiled with the stock gmp.h sees it.
     pub fn fields(&self) -> BigInt {
-        let Raw { alloc, size, limbs } = unsafe { self.raw.read() };
-        assert!(size.abs() <= alloc, "not an ordinary mpz_t: {size} limbs in use of {alloc}");
-        let limbs = unsafe { std::slice::from_raw_parts(limbs, size.unsigned_abs() as usize) };
-        assert_ne!(limbs.last(), Some(&0), "a leading zero limb");
-        let words = limbs.iter().flat_map(|&limb| [limb as u32, (limb >> 32) as u32]);
-        BigInt::from_biguint(if size < 0 { Sign::Minus } else { Sign::Plus }, BigUint::new(words.collect()))
+        unsafe { &*self.raw }.value()
     }
 }
 

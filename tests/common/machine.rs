@@ -7,11 +7,13 @@ use std::rc::Rc;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use num_bigint::BigInt;
-use num_traits::{Signed, Zero};
+use num_traits::Zero;
 
 use super::backend_is_cuda;
 use super::library::{self, ERROR_DEVICE, ERROR_DOMAIN, GMPGPU, Mpz, OK, Stats};
-use super::operations::{Call, Operation, WIDEST_CLASS, as_passed, is_operand, is_result, is_word, low_word};
+use super::operations::{
+    Call, Operation, as_passed, is_operand, is_result, is_word, low_word, suits_a_kernel,
+};
 
 /// What is known of a variable's value.
 #[derive(Clone, Default)]
@@ -23,6 +25,8 @@ pub struct Known {
     pub failed: bool,
     /// Computed from a call that may run on the host, which its dependants may follow there.
     excused: bool,
+    /// How many calls a rewrite may merge with its reader, and so take to the host with that.
+    mergeable: u64,
 }
 
 impl Known {
@@ -33,16 +37,6 @@ impl Known {
     fn check(&self, actual: &BigInt) {
         let origin = || self.origin.as_ref().map_or("a ready value".into(), |call| call.to_string());
         assert!(*actual == self.value, "{}\nis {actual:#x}\nnot {:#x}", origin(), self.value);
-    }
-
-    fn suits_a_kernel(&self, letter: char) -> bool {
-        match letter {
-            _ if self.excused => false,
-            'e' => !self.value.is_negative(),
-            't' => (65..=WIDEST_CLASS).contains(&self.value.bits()),
-            'd' => self.value.bits() <= 2 * WIDEST_CLASS,
-            _ => self.value.bits() <= WIDEST_CLASS,
-        }
     }
 }
 
@@ -166,16 +160,19 @@ impl Machine {
         let call = self.oracle.entry(key).or_insert_with_key(new_call).clone();
 
         let failed = call.results.is_none() || operands.iter().any(|(_, known)| known.failed);
-        let excused = failed || operands.iter().any(|(letter, known)| !known.suits_a_kernel(*letter));
+        let excused = failed
+            || operands.iter().any(|(letter, known)| known.excused || !suits_a_kernel(*letter, &known.value));
         self.tally.calls += 1;
-        // A remainder may be fused with the product that it reduces, and takes that along.
-        self.tally.excused += u64::from(excused) * if operation.name.starts_with("mod") { 2 } else { 1 };
+        let merges = ["add", "sub", "mul", "mod"].iter().any(|stem| operation.name.contains(stem));
+        let merged = operands.iter().filter(|_| merges).map(|(_, known)| known.mergeable).max().unwrap_or(0);
+        let mergeable = if merges && !excused { merged + 1 } else { 0 };
+        self.tally.excused += if excused { merged + 1 } else { 0 };
         self.tally.failed += u64::from(failed);
 
         (0..).map(move |index| {
             let value =
                 call.results.as_ref().filter(|_| !failed).map_or(BigInt::ZERO, |all| all[index].clone());
-            Known { value, origin: Some(call.clone()), failed, excused }
+            Known { value, origin: Some(call.clone()), failed, excused, mergeable }
         })
     }
 

@@ -5,6 +5,7 @@ pub mod machine;
 pub mod operations;
 pub mod random;
 mod table;
+pub mod vector;
 
 use std::env;
 

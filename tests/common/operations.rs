@@ -6,7 +6,7 @@ use num_bigint::BigInt;
 use num_traits::Signed;
 
 use super::library::{GMP, Mpz};
-pub use super::table::OPERATIONS;
+pub use super::table::{OPERATIONS, VECTOR_OPERATIONS};
 
 /// The results from the operands, each in the order of the parameters; `None` where GMP raises SIGFPE.
 type Model = fn(&[BigInt]) -> Option<Vec<BigInt>>;
@@ -35,6 +35,16 @@ pub const fn row(name: &'static str, parameters: &'static str, model: Model) -> 
 
 /// The widest number, in bits, that the kernels must cover.
 pub const WIDEST_CLASS: u64 = 8192;
+
+/// Whether a call with this operand has to run on the device.
+pub fn suits_a_kernel(letter: char, value: &BigInt) -> bool {
+    match letter {
+        'e' => !value.is_negative(),
+        't' => (65..=WIDEST_CLASS).contains(&value.bits()),
+        'd' => value.bits() <= 2 * WIDEST_CLASS,
+        _ => value.bits() <= WIDEST_CLASS,
+    }
+}
 
 pub fn is_operand(letter: char) -> bool {
     !"ri".contains(letter)

@@ -87,6 +87,21 @@ pub static OPERATIONS: &[Operation] = &[
     row("powm_ui", "rdkm", power),
 ];
 
+/// What only vectors have, or have in another form.
+#[rustfmt::skip]
+pub static VECTOR_OPERATIONS: &[Operation] = &[
+    row("select", "rnnn", |x| one(chosen(x).clone())).in_gmp(|_, x| operation("set").by_gmp("set", &[chosen(x).clone()])),
+    row("invert", "rnm", |x| one(inverse(&x[0], &x[1])?)).confined(|x| avoid_zero(&mut x[1])).in_gmp(inverse_only),
+];
+
+fn chosen(x: &[BigInt]) -> &BigInt {
+    &x[if x[0].is_zero() { 2 } else { 1 }]
+}
+
+fn inverse_only(_: &Operation, x: &[BigInt]) -> Vec<BigInt> {
+    operation("invert").by_gmp("invert", &[&[BigInt::ZERO], x].concat())[..1].to_vec()
+}
+
 fn one(result: BigInt) -> Option<Vec<BigInt>> {
     Some(vec![result])
 }

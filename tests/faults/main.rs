@@ -8,11 +8,12 @@ mod child;
 mod workloads;
 
 use std::fs;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 use tempfile::TempDir;
 
-use child::{Child, FEW_SQUARES, MEGABYTES_OF_SQUARES, Outcome, POWERS};
+use child::{Child, FEW_SQUARES, GROWING_VECTOR, MEGABYTES_OF_SQUARES, Outcome, POWERS, VECTOR_SQUARES};
 
 #[track_caller]
 fn assert_ran_on_the_device(outcome: &Outcome) {
@@ -122,14 +123,54 @@ fn a_full_device_leaves_the_work_to_the_host() {
 
 #[test]
 fn verification_reports_a_flipped_bit_and_nothing_else() {
-    let verified = || Child::new(POWERS, "cuda").with("GMPGPU_VERIFY", 1);
-    let sound = verified().run();
-    assert_ran_on_the_device(&sound);
-    assert_eq!(sound.reported("verified"), sound.reported("device_calls"));
+    for (workload, operation) in [(POWERS, "powm"), (VECTOR_SQUARES, "mul on vectors, element 0")] {
+        let verified = || Child::new(workload, "cuda").with("GMPGPU_VERIFY", 1);
+        let sound = verified().run();
+        assert_ran_on_the_device(&sound);
+        assert_eq!(sound.reported("verified"), sound.reported("device_calls"));
 
-    let flipped = verified().with("CUDA_EMULATOR_FLIP_BIT", 1).run();
-    assert!(flipped.reported("mismatches") > 0, "{flipped}");
-    assert!(flipped.warnings().iter().any(|warning| warning.contains("powm")), "{flipped}");
+        let flipped = verified().with("CUDA_EMULATOR_FLIP_BIT", 1).run();
+        assert!(flipped.passed() && flipped.reported("mismatches") > 0, "{flipped}");
+        assert!(flipped.warnings().iter().any(|warning| warning.contains(operation)), "{flipped}");
+    }
+}
+
+#[test]
+fn a_failing_call_is_harmless_or_loses_the_vectors_and_says_why() {
+    for backend in ["auto", "cuda"] {
+        let losses = AtomicUsize::new(0);
+        fail_each_call(
+            "cu",
+            || Child::new(VECTOR_SQUARES, backend),
+            |outcome| {
+                assert_coped(outcome);
+                assert!(
+                    outcome.device_error().is_none_or(|error| error.contains("CUDA_ERROR_UNKNOWN")),
+                    "{outcome}"
+                );
+                losses.fetch_add(usize::from(outcome.output.contains("lost with its device")), Relaxed);
+            },
+        );
+        assert!(losses.into_inner() > 0);
+    }
+}
+
+#[test]
+fn without_a_device_vectors_live_on_the_host_unless_cuda_is_demanded() {
+    let [auto, cuda] =
+        ["auto", "cuda"].map(|backend| Child::new(VECTOR_SQUARES, backend).without("cuda").run());
+    assert!(auto.passed() && auto.device_error().is_none() && auto.reported("host_calls") > 0, "{auto}");
+    assert!(cuda.passed() && cuda.device_error().is_some_and(|error| error.contains("driver")), "{cuda}");
+}
+
+#[test]
+fn a_vector_that_outgrows_the_device_fails_only_that_call() {
+    for limit in ["GMPGPU_MEMORY", "CUDA_EMULATOR_MEMORY"] {
+        let outcome = Child::new(GROWING_VECTOR, "auto").with(limit, 1 << 20).run();
+        assert_ran_on_the_device(&outcome);
+        assert!(outcome.output.contains("refused: gmpgpu_vec_mul_2exp: the work needs"), "{outcome}");
+        assert_eq!(outcome.reported("host_calls"), 0, "{outcome}");
+    }
 }
 
 #[test]

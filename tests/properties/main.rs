@@ -11,6 +11,8 @@ mod euclid;
 mod graphs;
 mod powers;
 mod primes;
+mod rewrites;
+mod vectors;
 
 use common::machine::Machine;
 use common::random::Random;

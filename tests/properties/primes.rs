@@ -10,7 +10,8 @@ use crate::common::scaled;
 use crate::{CLASSES, start};
 
 /// Not among the other operations, whose tests would spend minutes on wide candidates.
-static PROBAB_PRIME: Operation = row("probab_prime_p", "tci", |x| Some(vec![verdict(&x[0].abs()).into()]));
+pub static PROBAB_PRIME: Operation =
+    row("probab_prime_p", "tci", |x| Some(vec![verdict(&x[0].abs()).into()]));
 
 /// No composite in this file passes the strong test to all these bases, and no prime in it lies where
 /// versions of GMP differ on what they have proved.
