@@ -60,7 +60,6 @@ template <class N> class Divisor {
         return rotate_right(product.high, scale);
     }
 
-  private:
     // Divides rest * B + word, where rest is below the scaled divisor. Leaves the remainder in `rest`
     // and returns the quotient.
     DEVICE u32 bring_down(N &rest, u32 word) const {
@@ -72,6 +71,7 @@ template <class N> class Divisor {
         return quotient - too_large;
     }
 
+  private:
     i32 scale;
     N negated;         // R minus the scaled divisor.
     double reciprocal; // In the top lane.

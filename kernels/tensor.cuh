@@ -70,15 +70,19 @@ template <class N> class Exchange {
         return product;
     }
 
-    // For x * R + low + input * constant, a multiple of R: sets x to its quotient by R, and returns the
-    // overflow. The bottom lane gives the top word of `low`. All that lies under that word is worth less
-    // than B, so rounding up finds the carry out of the low half without summing the rest of it.
-    DEVICE bool add_high_product(N &x, const Toeplitz<N::LENGTH> &constant, u32 top_of_low) {
+    struct Outside {
+        bool overflow;
+        u32 fraction; // The word below x.
+    };
+
+    // x += input * constant / R + extra / B, leaving out the columns of bytes that are worth less than 1 / B.
+    // Only the bottom lane's `extra` counts.
+    DEVICE Outside add_high_product(N &x, const Toeplitz<N::LENGTH> &constant, u64 extra) {
         multiply<TILES - 1, 2 * TILES>(constant);
-        u32 from_low_half = high_word(word_below(own_number()) + top_of_low + ~0u);
+        u64 below = word_below(own_number()) + extra;
         N product;
-        u32 carry = output(product, N::Team::is_bottom() ? from_low_half : 0);
-        return propagate_words(x, carry + add_within_lane(x, product));
+        u32 carry = output(product, N::Team::is_bottom() ? high_word(below) : 0);
+        return {propagate_words(x, carry + add_within_lane(x, product)) != 0, low_word(below)};
     }
 
   private:
@@ -205,7 +209,10 @@ template <class N, int Threads> class TensorRing {
 
         N quotient = exchange.low_product(shared().times_inverse);
         exchange.input(N::Team::lane()) = quotient;
-        bool overflow = exchange.add_high_product(result, shared().times_modulus, waiting.words[3]);
+        // The low halves add up to a multiple of R. All that lies under their top words is worth less than B,
+        // so rounding up finds their carry without summing the rest.
+        u64 rounded_up = u64(waiting.words[3]) + ~0u;
+        bool overflow = exchange.add_high_product(result, shared().times_modulus, rounded_up).overflow;
         add(result, N(shared().corrections[overflow][N::Team::lane()]));
         return result;
     }

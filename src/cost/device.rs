@@ -1,5 +1,7 @@
 //! How long a launch takes on the device.
 
+use std::ops::RangeInclusive;
+
 use crate::op::{Op, Weight};
 use crate::plan::Shape;
 
@@ -12,12 +14,16 @@ const MOVED_WORD: f64 = 27.0;
 const EUCLID_WORD: f64 = 2200.0;
 const PRIME_WORD_SQUARED: f64 = 9500.0;
 
+/// Where tensor cores speed up products modulo one number. Below, memory is the limit.
+pub const TENSOR_MULMOD_CLASSES: RangeInclusive<u32> = 1024..=8192;
+
 pub fn device_nanoseconds(shape: &Shape, multiprocessors: u32) -> f64 {
     let words = f64::from(shape.class / 32);
     let products = |count: f64| (count * words + MOVED_WORD) * words;
     let work = match shape.op {
         op if op.weight() == Weight::Light => MOVED_WORD * words,
         Op::Mul | Op::AddMul | Op::SubMul => products(0.8),
+        Op::MulMod if shape.shared[2] && TENSOR_MULMOD_CLASSES.contains(&shape.class) => products(1.3),
         Op::MulMod => products(2.25),
         Op::PowUi => products(1.0 + 1.3 * f64::from(shape.operand_bits[1].max(1).ilog2())),
         Op::SqrtRem => products(2.8),

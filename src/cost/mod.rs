@@ -5,7 +5,7 @@ mod device;
 mod host;
 pub mod powm;
 
-pub use device::device_nanoseconds;
+pub use device::{TENSOR_MULMOD_CLASSES, device_nanoseconds};
 pub use host::{HostPace, host_nanoseconds};
 
 use crate::op::{Op, Widths};

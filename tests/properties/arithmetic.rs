@@ -8,6 +8,7 @@ use crate::common::operations::{OPERATIONS, operation};
 use crate::common::random::power_of_two;
 use crate::common::{backend_is_cuda, library, scaled};
 use crate::edges::{awkward, ones};
+use crate::powers::filling;
 use crate::start;
 
 /// One lane and several, full and not.
@@ -45,6 +46,31 @@ fn quotients_on_either_side_of_a_whole_number() {
             }
         }
         check(&mut machine, &["tdiv_qr", "fdiv_qr", "cdiv_qr", "cdiv_q", "fdiv_r", "mod"], &cases);
+    }
+}
+
+/// Just below a multiple, the estimate of the quotient is too large; just above, it only nearly is.
+#[test]
+fn products_on_either_side_of_a_multiple_of_one_modulus() {
+    let (mut machine, mut random) = start();
+    let mulmod = operation("mulmod");
+    for class in [1024, 2048, 3072, 4096, 6144, 8192] {
+        let mut moduli = [class, class - 37, 65].map(|bits| awkward(&mut random, bits)).concat();
+        moduli.extend([0.into(), 1.into()]);
+        random.0.shuffle(&mut moduli);
+        moduli.truncate(scaled([0, (1 << 24) / (class * class) as usize, usize::MAX]));
+        moduli.push(random.operand('m', class, 0));
+        for m in moduli {
+            let mut factors = vec![0.into(), 1.into(), m.abs() - 1, m.abs(), m.abs() / 2, ones(class)];
+            factors.extend([8, 16, 24].map(|gap| m.abs() - (m.abs() >> gap)));
+            factors.extend([m.bits(), class, class].map(|bits| random.natural(bits)));
+            let pairs = factors.iter().flat_map(|x| factors.iter().map(move |y| (x, y)));
+            // One wide factor keeps a call in the class.
+            let pairs = pairs.filter(|(x, y)| [&m, x, y].iter().any(|number| number.bits() > class - 64));
+            let mut cases: Vec<_> = pairs.map(|(x, y)| random.pick(&with_all_signs(x, y))).collect();
+            cases.iter_mut().for_each(|case| case.push(m.clone()));
+            machine.check_batch(mulmod, &cases, cases.len().max(filling(class)));
+        }
     }
 }
 

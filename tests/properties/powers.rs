@@ -14,7 +14,7 @@ fn classes() -> impl Iterator<Item = u64> {
     CLASSES.into_iter().chain([1536, 16_384, 32_768])
 }
 
-fn filling(class: u64) -> usize {
+pub fn filling(class: u64) -> usize {
     (scaled([1 << 19, 1 << 19, 1 << 26]) / class) as usize
 }
 

@@ -7,7 +7,7 @@ use crate::plan::Shape;
 
 /// These kernels pass over numbers of any length, and the last layout serves all wider classes.
 const LINEAR: [Layout; 4] = [(4, 2), (8, 2), (8, 4), (8, 8)];
-const QUADRATIC: [Layout; 10] =
+pub const QUADRATIC: [Layout; 10] =
     [(8, 1), (8, 2), (16, 2), (16, 4), (12, 8), (16, 8), (12, 16), (16, 16), (16, 32), (32, 32)];
 
 // As in kernels/rounding.cuh.
@@ -20,7 +20,7 @@ const REMAINDER: u32 = 8;
 
 /// A file, and the operations that it serves, each with its option.
 #[rustfmt::skip]
-const FILES: [(&str, &[(Op, u32)]); 9] = {
+const FILES: [(&str, &[(Op, u32)]); 8] = {
     use Op::*;
     [
         ("copy.cu", &[(Set, 0), (Neg, 1), (Abs, 2), (Select, 3)]),
@@ -33,7 +33,6 @@ const FILES: [(&str, &[(Op, u32)]); 9] = {
             (CdivQ2exp, CEILING | QUOTIENT), (CdivR2exp, CEILING | REMAINDER),
         ]),
         ("mul.cu", &[(Mul, 0), (AddMul, 1), (SubMul, 2)]),
-        ("mulmod.cu", &[(MulMod, 0)]),
         ("pow.cu", &[(PowUi, 0)]),
         ("divide.cu", &[
             (Mod, EUCLIDEAN | REMAINDER), (DivExact, TRUNCATE | QUOTIENT),

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod euclid;
+mod mulmod;
 mod powm;
 mod prime;
 mod vector;
@@ -53,9 +54,12 @@ pub struct Stage {
 type Layout = (u32, u32);
 
 const THREADS: u32 = 128;
+/// The first with the matrix product that kernels/tensor.cuh needs.
+const TENSOR_CAPABILITY: (u32, u32) = (8, 0);
 
 pub fn select(shape: &Shape, card: &Card) -> Variant {
     match shape.op {
+        Op::MulMod => mulmod::select(shape, card),
         Op::Powm => powm::select(shape, card),
         Op::Gcd | Op::GcdExt | Op::Lcm | Op::Invert | Op::Jacobi => euclid::select(shape),
         Op::ProbabPrime => prime::select(shape, card),
@@ -66,7 +70,15 @@ pub fn select(shape: &Shape, card: &Card) -> Variant {
 /// Every kernel that [`select`] can choose for such a card, with those of one file side by side.
 #[cfg(test)]
 pub fn all(capability: (u32, u32)) -> Vec<Kernel> {
-    [arithmetic::all(), euclid::all(), powm::all(capability), prime::all(), vector::all()].concat()
+    [
+        arithmetic::all(),
+        euclid::all(),
+        mulmod::all(capability),
+        powm::all(capability),
+        prime::all(),
+        vector::all(),
+    ]
+    .concat()
 }
 
 /// The first of the layouts that holds the class.

@@ -1,11 +1,8 @@
 //! The kernels for modular exponentiation. The cost model picks among them.
 
-use super::{Card, Kernel, Stage, THREADS, Variant, blocks_for};
+use super::{Card, Kernel, Stage, TENSOR_CAPABILITY, THREADS, Variant, blocks_for};
 use crate::cost::powm::{self as cost, Build, Choice, Method};
 use crate::plan::Shape;
-
-/// The first with the matrix product that kernels/tensor.cuh needs.
-const TENSOR_CAPABILITY: (u32, u32) = (8, 0);
 
 pub fn select(shape: &Shape, card: &Card) -> Variant {
     let Choice { method, build, .. } =
