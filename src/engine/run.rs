@@ -56,7 +56,9 @@ pub fn run(engine: &'static Engine, window: &Window, wanted: &[ValueId], link: &
         ids.filter(|(_, source)| matches!(source, Source::Import)).map(|(id, _)| id).collect();
     let late = run.import(&imports, false);
     let (calls, count) = plan::rewrite(&window.calls, &run.values);
-    run.values.count_readers(&calls, count, wanted);
+    if calls != window.calls {
+        run.values.count_readers(&calls, count, wanted);
+    }
     let levels = Levels::new(calls, count, late.iter().copied());
     levels.early().for_each(|level| run.level(level));
     if !late.is_empty() {

@@ -13,21 +13,22 @@ enum State {
     /// An input, which the window holds; or not made yet; or freed.
     Elsewhere,
     /// A staged launch will make it.
-    OnDevice {
-        bits: u64,
-    },
+    OnDevice,
     Made(Outcome),
 }
 
 pub struct Values<'w> {
     window: &'w Window,
     states: Vec<State>,
+    /// Apart from the states, since planning passes over them several times.
+    bits: Vec<u64>,
     readers: Vec<u32>,
 }
 
 impl<'w> Values<'w> {
     pub fn new(window: &'w Window, wanted: &[ValueId]) -> Self {
-        let mut values = Values { window, states: Vec::new(), readers: Vec::new() };
+        let bits = window.sources.iter().map(|source| source.bits()).collect();
+        let mut values = Values { window, bits, states: Vec::new(), readers: Vec::new() };
         values.count_readers(&window.calls, window.sources.len(), wanted);
         values
     }
@@ -35,6 +36,7 @@ impl<'w> Values<'w> {
     /// Makes room for `count` values, and has `calls` be the ones that will read them.
     pub fn count_readers(&mut self, calls: &[Call], count: usize, wanted: &[ValueId]) {
         self.states.resize(count, State::Elsewhere);
+        self.bits.resize(count, 0);
         self.readers.clear();
         self.readers.resize(count, 0);
         calls
@@ -66,12 +68,13 @@ impl<'w> Values<'w> {
     }
 
     pub fn set(&mut self, value: ValueId, outcome: Outcome) {
+        self.bits[value.index()] = outcome.as_ref().map_or(0, |number| number.view().bits());
         self.states[value.index()] = State::Made(outcome);
     }
 
     pub fn expect_on_device(&mut self, call: &Call) {
         for (value, bits) in call.results().zip(call.op.result_bits(call.operand_bits(self))) {
-            self.states[value.index()] = State::OnDevice { bits };
+            (self.states[value.index()], self.bits[value.index()]) = (State::OnDevice, bits);
         }
     }
 
@@ -99,14 +102,11 @@ impl Facts for Values<'_> {
     }
 
     fn bits(&self, value: ValueId) -> u64 {
-        match self.states[value.index()] {
-            State::OnDevice { bits } => bits,
-            _ => self.number(value).map_or(0, IntRef::bits),
-        }
+        self.bits[value.index()]
     }
 
     fn is_on_host(&self, value: ValueId) -> bool {
-        !matches!(self.states[value.index()], State::OnDevice { .. })
+        !matches!(self.states[value.index()], State::OnDevice)
     }
 
     #[inline]
@@ -114,7 +114,7 @@ impl Facts for Values<'_> {
         match &self.states[value.index()] {
             State::Elsewhere => self.window.input(value),
             State::Made(Ok(number)) => Some(number.view()),
-            State::Made(Err(_)) | State::OnDevice { .. } => None,
+            State::Made(Err(_)) | State::OnDevice => None,
         }
     }
 

@@ -23,13 +23,27 @@ pub struct Window {
 /// Where a value comes from.
 #[derive(Clone, Copy)]
 pub enum Source {
+    /// It keeps its top limb's leading zeros, so that planning need not visit the limbs.
     Input {
         start: usize,
         size: i32,
+        leading_zeros: u8,
     },
     /// Made by an earlier window.
     Import,
     Result,
+}
+
+impl Source {
+    /// The size of an input; 0 for the others.
+    pub fn bits(self) -> u64 {
+        match self {
+            Source::Input { size, leading_zeros, .. } => {
+                64 * u64::from(size.unsigned_abs()) - u64::from(leading_zeros)
+            }
+            Source::Import | Source::Result => 0,
+        }
+    }
 }
 
 /// Where the program made a call.
@@ -68,7 +82,11 @@ impl Window {
     pub fn add_input(&mut self, number: IntRef<'_>) -> ValueId {
         let start = self.limbs.len();
         self.limbs.extend_from_slice(number.limbs);
-        self.add_value(Source::Input { start, size: number.size() })
+        self.add_value(Source::Input {
+            start,
+            size: number.size(),
+            leading_zeros: (64 * number.limbs.len() as u64 - number.bits()) as u8,
+        })
     }
 
     pub fn add_import(&mut self) -> ValueId {
@@ -92,7 +110,7 @@ impl Window {
 
     pub fn input(&self, value: ValueId) -> Option<IntRef<'_>> {
         match *self.sources.get(value.index())? {
-            Source::Input { start, size } => Some(IntRef::with_size(size, &self.limbs[start..])),
+            Source::Input { start, size, .. } => Some(IntRef::with_size(size, &self.limbs[start..])),
             _ => None,
         }
     }

@@ -45,12 +45,14 @@ impl Call {
         (self.first_result.0..).take(self.op.results()).map(ValueId)
     }
 
+    #[inline]
     pub fn operand_bits(&self, facts: &impl Facts) -> Widths {
-        let measure = |(position, &value)| match facts.number(value) {
-            Some(number) => self.op.measure(position, number),
-            None => facts.bits(value),
-        };
-        crate::op::widths(self.operands().iter().enumerate().map(measure))
+        let mut widths = Widths::default();
+        for (position, (width, &value)) in widths.iter_mut().zip(self.operands()).enumerate() {
+            let count = if self.op.is_count(position) { facts.number(value) } else { None };
+            *width = count.map_or_else(|| facts.bits(value), |count| self.op.measure(position, count));
+        }
+        widths
     }
 }
 
