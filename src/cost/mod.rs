@@ -33,7 +33,7 @@ pub const HOST_SLICE: f64 = 20e6;
 /// A longer launch is halved while that halves its time: it would hold up an exit, and a display.
 pub const LONG_LAUNCH: f64 = 500e6;
 /// A worker sleeps through longer kernels and spins through shorter ones.
-pub const WORTH_SLEEPING: f64 = 5e6;
+pub const WORTH_SLEEPING: f64 = 20e6;
 
 /// A caller watches this long for a vector call to end before it sleeps.
 pub const WORTH_WATCHING: f64 = 2e6;

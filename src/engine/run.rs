@@ -14,6 +14,11 @@ use crate::plan::{self, Call, Facts, Group, Levels, Notes, Program, ValueId};
 use crate::report::{self, Route};
 use crate::settings::SETTINGS;
 
+/// An inversion into a reused temporary ends in a choice between the inverse and the temporary's last
+/// value, which would chain a loop's iterations. Waiting for the choice cuts that link, but costs a
+/// pass over the window, so it is done only this often.
+const CHOICE_ROUNDS: usize = 3;
+
 /// A running window's line to the queue.
 pub trait Link: Sync {
     /// The outcomes of the window's imports, in order; with `wait`, none is missing.
@@ -54,19 +59,26 @@ pub fn run(engine: &'static Engine, window: &Window, wanted: &[ValueId], link: &
     let ids = (0..).map(ValueId).zip(&window.sources);
     let imports: Vec<_> =
         ids.filter(|(_, source)| matches!(source, Source::Import)).map(|(id, _)| id).collect();
-    let late = run.import(&imports, false);
-    let (calls, count) = plan::rewrite(&window.calls, &run.values);
+    let mut missing = run.import(&imports, false);
+    let (mut calls, count) = plan::rewrite(&window.calls, &run.values);
     if calls != window.calls {
         run.values.count_readers(&calls, count, wanted);
     }
-    let levels = Levels::new(calls, count, late.iter().copied());
-    levels.early().for_each(|level| run.level(level));
-    if !late.is_empty() {
+    // A round runs what it can, and leaves what waits for an import or an open choice to the next.
+    for round in 0.. {
+        let is_late = |call: &Call| round < CHOICE_ROUNDS && run.values.is_open_choice(call);
+        let levels = Levels::new(calls, count, missing.iter().copied(), is_late);
+        levels.early().for_each(|level| run.level(level));
         run.run_staged();
-        run.import(&imports, true);
-        levels.late().for_each(|level| run.level(level));
+        calls = levels.into_late();
+        if calls.is_empty() {
+            break;
+        }
+        if !missing.is_empty() {
+            missing = run.import(&imports, true);
+        }
+        calls.iter_mut().for_each(|call| run.values.settle_choice(call));
     }
-    run.run_staged();
 
     let mut failures: Vec<_> = run.failures.into_iter().collect();
     failures.sort_by_key(|&(_, (number, _))| number);
@@ -210,10 +222,11 @@ impl<L: Link> Run<'_, L> {
     /// Runs independent calls whose operands the host has.
     fn compute(&mut self, calls: &[Call]) {
         let mut sound = Vec::with_capacity(calls.len());
-        for call in calls {
-            match self.values.inherited_failure(call) {
-                Some(failure) => self.record_failure(call, failure),
-                None => sound.push(*call),
+        for mut call in calls.iter().copied() {
+            self.values.settle_choice(&mut call);
+            match self.values.inherited_failure(&call) {
+                Some(failure) => self.record_failure(&call, failure),
+                None => sound.push(call),
             }
         }
         let done = |slice: &[Call]| self.link.progress(covered(slice));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::window::{Failure, Outcome, Window};
 use crate::host::Task;
 use crate::number::IntRef;
-use crate::op::MAX_ARITY;
+use crate::op::{MAX_ARITY, Op};
 use crate::plan::{Call, Facts, ValueId};
 
 #[derive(Clone)]
@@ -61,6 +61,22 @@ impl<'w> Values<'w> {
             *number = self.number(value).expect("operands are made before they are read");
         }
         (call.op, numbers)
+    }
+
+    /// Whether `call` selects by a mask that is not known yet, and may not need a value still to be made.
+    pub fn is_open_choice(&self, call: &Call) -> bool {
+        let [mask, _, otherwise] = call.operands;
+        call.op == Op::Select && self.number(mask).is_none() && self.number(otherwise).is_none()
+    }
+
+    /// Turns a selection whose mask is known into a copy, which depends on one operand only.
+    pub fn settle_choice(&mut self, call: &mut Call) {
+        let [mask, a, b] = call.operands;
+        let known = if call.op == Op::Select { self.number(mask) } else { None };
+        if let Some((chosen, other)) = known.map(|mask| if mask.is_zero() { (b, a) } else { (a, b) }) {
+            [mask, other].iter().for_each(|value| self.readers[value.index()] -= 1);
+            (call.op, call.operands[0]) = (Op::Set, chosen);
+        }
     }
 
     pub fn reads_from_device(&self, call: &Call) -> bool {

@@ -13,8 +13,8 @@ pub struct Levels {
 /// lighter counts again. So `add_ui` on a running value, feeding a `powm` at each step, leaves all
 /// the `powm` in one level.
 ///
-/// Above the counts is a mark for descending from a value that has not arrived yet. Those calls come
-/// last, so that a window gets on with its own work while an earlier one is still running.
+/// Above the counts is a mark for descending from a missing value or a late call. Those calls are
+/// set aside, so that a window gets on with its own work while an earlier one is still running.
 type Depth = u64;
 
 const COUNT_BITS: u32 = 21;
@@ -27,12 +27,18 @@ fn deeper(depth: Depth, weight: Weight) -> Depth {
 
 impl Levels {
     /// `calls` must be in an order in which they could run.
-    pub fn new(mut calls: Vec<Call>, values: usize, late: impl Iterator<Item = ValueId>) -> Self {
+    pub fn new(
+        mut calls: Vec<Call>,
+        values: usize,
+        missing: impl Iterator<Item = ValueId>,
+        is_late: impl Fn(&Call) -> bool,
+    ) -> Self {
         assert!(calls.len() < 1 << COUNT_BITS);
         let mut depths = vec![0; values];
-        late.for_each(|value| depths[value.index()] = LATE);
+        missing.for_each(|value| depths[value.index()] = LATE);
         for call in &calls {
             let deepest = call.operands().iter().map(|value| depths[value.index()]).max().unwrap_or(0);
+            let deepest = if is_late(call) { deepest.max(LATE) } else { deepest };
             call.results().for_each(|value| depths[value.index()] = deeper(deepest, call.op.weight()));
         }
         calls.sort_by_key(|call| depths[call.first_result.index()]);
@@ -40,11 +46,12 @@ impl Levels {
     }
 
     pub fn early(&self) -> impl Iterator<Item = &[Call]> {
-        self.split(&self.calls[..self.first_late()])
+        self.calls[..self.first_late()].chunk_by(|a, b| self.depth(a) == self.depth(b))
     }
 
-    pub fn late(&self) -> impl Iterator<Item = &[Call]> {
-        self.split(&self.calls[self.first_late()..])
+    /// In an order in which they could run.
+    pub fn into_late(mut self) -> Vec<Call> {
+        self.calls.split_off(self.first_late())
     }
 
     fn first_late(&self) -> usize {
@@ -53,10 +60,6 @@ impl Levels {
 
     fn depth(&self, call: &Call) -> Depth {
         self.depths[call.first_result.index()]
-    }
-
-    fn split<'a>(&self, calls: &'a [Call]) -> impl Iterator<Item = &'a [Call]> {
-        calls.chunk_by(|a, b| self.depth(a) == self.depth(b))
     }
 }
 
@@ -77,9 +80,9 @@ mod tests {
             let cube = graph.call(Op::Mul, &[square, x]);
             total = graph.call(Op::Add, &[total, cube]);
         }
-        let levels = Levels::new(graph.calls.clone(), graph.count(), [late].into_iter());
+        let levels = Levels::new(graph.calls.clone(), graph.count(), [late].into_iter(), |_| false);
         assert_eq!(levels.early().map(numbers).collect::<Vec<_>>(), [[0, 3], [1, 4]]);
-        assert_eq!(levels.late().map(numbers).collect::<Vec<_>>(), [[2], [5]]);
+        assert_eq!(numbers(&levels.into_late()), [2, 5]);
     }
 
     #[test]
@@ -90,7 +93,7 @@ mod tests {
             x = graph.call(Op::Add, &[x, x]);
             graph.call(Op::Powm, &[x, x, x]);
         }
-        let levels = Levels::new(graph.calls.clone(), graph.count(), std::iter::empty());
+        let levels = Levels::new(graph.calls.clone(), graph.count(), std::iter::empty(), |_| false);
         assert_eq!(
             levels.early().map(numbers).collect::<Vec<_>>(),
             [vec![0], vec![2], vec![4], vec![1, 3, 5]]

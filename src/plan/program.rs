@@ -128,7 +128,7 @@ mod tests {
             residue = graph.call(Op::Mod, &[square, modulus]);
         }
         graph.want(residue);
-        let levels = Levels::new(graph.calls.clone(), graph.count(), std::iter::empty());
+        let levels = Levels::new(graph.calls.clone(), graph.count(), std::iter::empty(), |_| false);
         let groups: Vec<_> = levels.early().flat_map(|level| group(level, &graph).0).collect();
         Program::new(&groups, &graph, &mut Notes::default())
     }

@@ -116,12 +116,9 @@ impl Machine {
         let results: Vec<_> = parameters().filter(|&(letter, _)| is_result(letter)).map(|(_, x)| x).collect();
         let operands = parameters().filter(|&(letter, _)| is_operand(letter));
         let operands: Vec<_> = operands.map(|(letter, &x)| as_passed(letter, &self.known[x].value)).collect();
-        // Whether the int of `invert` depends on its old destination is left open.
-        let is_open = operation.parameters.ends_with('i')
-            && parameters().any(|(letter, &x)| letter == 'a' && self.known[x].failed);
         let mut confined = operands.clone();
         (operation.confine)(&mut confined);
-        !is_open && confined == operands && (1..results.len()).all(|i| !results[..i].contains(&results[i]))
+        confined == operands && (1..results.len()).all(|i| !results[..i].contains(&results[i]))
     }
 
     /// Queues a call, with a variable for every parameter but an `int *`. For a word, the
@@ -159,7 +156,11 @@ impl Machine {
         let new_call = |(_, values): &(_, Vec<BigInt>)| Rc::new(Call::new(operation, values.clone()));
         let call = self.oracle.entry(key).or_insert_with_key(new_call).clone();
 
-        let failed = call.results.is_none() || operands.iter().any(|(_, known)| known.failed);
+        // The old destination of `invert` matters only where it is kept, and never to the int.
+        let (old, read) = operands.split_at(usize::from(operation.name == "invert"));
+        let failed = call.results.is_none() || read.iter().any(|(_, known)| known.failed);
+        let keeps_failure = old.iter().any(|(_, old)| old.failed)
+            && call.results.as_ref().is_some_and(|all| all[1] == BigInt::ZERO);
         let excused = failed
             || operands.iter().any(|(letter, known)| known.excused || !suits_a_kernel(*letter, &known.value));
         self.tally.calls += 1;
@@ -172,6 +173,7 @@ impl Machine {
         (0..).map(move |index| {
             let value =
                 call.results.as_ref().filter(|_| !failed).map_or(BigInt::ZERO, |all| all[index].clone());
+            let failed = failed || keeps_failure && index == 0;
             Known { value, origin: Some(call.clone()), failed, excused, mergeable }
         })
     }

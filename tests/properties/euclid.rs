@@ -87,3 +87,20 @@ fn any_result_of_gcdext_may_be_null() {
         }
     }
 }
+
+#[test]
+fn inversions_into_one_temporary_do_not_depend_on_each_other() {
+    let (mut machine, mut random) = start();
+    let prime = (BigInt::from(1) << 127) - 1;
+    let [t, zero, modulus] = [1.into(), 0.into(), prime].map(|value| machine.variable(&value));
+    let before = library::stats();
+    for step in 0..200 {
+        let [a, result] = [random.natural(100), 0.into()].map(|value| machine.variable(&value));
+        // One step has no inverse and keeps the last value; another fails, and later ones must not.
+        machine.call(operation("invert"), &[t, if step == 50 { zero } else { a }, modulus]);
+        machine.call(operation("mulmod"), &[t, t, a, if step == 100 { zero } else { modulus }]);
+        machine.call(operation("set"), &[result, t]);
+    }
+    machine.finish();
+    assert!(library::stats().launches - before.launches < 20);
+}

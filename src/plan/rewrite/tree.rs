@@ -184,7 +184,7 @@ mod tests {
         let (calls, count) = rewrite(&graph.calls, &graph);
         assert_eq!(evaluate(&calls, count, total), evaluate(&graph.calls, graph.count(), total));
         assert_eq!(calls.iter().map(|call| usize::from(call.covers)).sum::<usize>(), graph.calls.len());
-        Levels::new(calls, count, std::iter::empty()).early().count()
+        Levels::new(calls, count, std::iter::empty(), |_| false).early().count()
     }
 
     #[test]
