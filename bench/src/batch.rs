@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::library::{Binary, GMP, Gmpgpu, Int, Library, Run, Ternary};
+use crate::vector::Vector;
 
 const CHECKED_ITEMS: usize = 16;
 /// Enough to reach a job's kernels in a fraction of its time.
@@ -163,6 +164,26 @@ impl Batch {
             let right = self.results[*item].limbs() == expected.limbs();
             ensure!(right, "item {item} differs from GMP's result in {:?}", self.job);
         }
+        Ok(run)
+    }
+
+    /// The inputs as vectors.
+    pub fn vectors(&self, gmpgpu: Gmpgpu) -> Result<Vec<Vector>> {
+        let vector = |column: &Vec<Int>| {
+            let mut vector = Vector::new(gmpgpu);
+            vector.set_ints(column).map(|()| vector)
+        };
+        self.columns.iter().map(vector).collect()
+    }
+
+    /// The whole batch as one call on its `vectors`, with a check of the sample.
+    pub fn run_on(&self, gmpgpu: Gmpgpu, vectors: &[Vector]) -> Result<Run> {
+        let (name, inputs, mut result) =
+            (self.job.operation.signature().0, Vec::from_iter(vectors), [Vector::new(gmpgpu)]);
+        let run = gmpgpu.time(self.job.count, || gmpgpu.check(Vector::apply(name, &mut result, &inputs)))?;
+        let (items, expected): (Vec<_>, Vec<_>) = self.sample().into_iter().unzip();
+        let right = result[0].sample(&items)?.iter().map(Int::limbs).eq(expected.iter().map(Int::limbs));
+        ensure!(right, "a vector differs from GMP's results in {:?}", self.job);
         Ok(run)
     }
 

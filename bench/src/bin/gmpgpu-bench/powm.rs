@@ -8,7 +8,7 @@ use rayon::ThreadPoolBuilder;
 
 use crate::table::{Table, figure, percent};
 use crate::timing::LONG_SECONDS;
-use crate::worker::{Backend, Worker, race};
+use crate::worker::{Backend, Request, Worker, race};
 use crate::{Options, chosen};
 
 /// Widths, each with CGBN's powm per second: its tuned sample on a full H100 (CUDA 13.0), kernel time.
@@ -62,7 +62,8 @@ pub fn throughput(jobs: &[Job], backend: Backend) -> Result<Table> {
         for job in same_width {
             let run = time(&mut worker, job)?;
             let rate = job.count as f64 / run.seconds;
-            let kernel_rate = run.kernel_rate(job.count);
+            // The queue's launches of short calls leave the card waiting for the caller.
+            let kernel_rate = worker.ask::<Run>(&Request::OnVectors)?.kernel_rate(job.count);
             let shared =
                 Vec::from_iter(job.shared.iter().map(|operand| format!("{operand:?}").to_lowercase()));
             table.push([

@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::timing::Series;
+use crate::timing::{Series, median_run};
 use crate::{costs, name_of};
 
 /// A turn is long enough that most runs of a small batch find the caches and threads as the last left them.
@@ -61,6 +61,8 @@ pub enum Request {
     Settle,
     /// Answered by the `Run`s of one `TURN`.
     Turn,
+    /// Answered by the median `Run` of the batch as one call on vectors.
+    OnVectors,
     /// Answered by a list of `costs::Cost`.
     Costs,
 }
@@ -141,7 +143,8 @@ pub fn serve(backend: Backend) -> Result<()> {
             }
             (Request::Settle, Some(batch)) => settle(&gmpgpu, batch).map(|()| json!(())),
             (Request::Turn, Some(batch)) => turn(&gmpgpu, backend, batch).map(|runs| json!(runs)),
-            (Request::Settle | Request::Turn, None) => bail!("no batch is loaded"),
+            (Request::OnVectors, Some(batch)) => on_vectors(gmpgpu, backend, batch).map(|run| json!(run)),
+            (Request::Settle | Request::Turn | Request::OnVectors, None) => bail!("no batch is loaded"),
             (Request::Costs, _) => costs::measure(gmpgpu).map(|costs| json!(costs)),
         };
         println!("{}", json!(answer.map_err(|error| format!("{error:#}"))));
@@ -154,6 +157,11 @@ fn settle(gmpgpu: &Gmpgpu, batch: &mut Batch) -> Result<()> {
     let start = Instant::now();
     while batch.run(gmpgpu)?.device_share < 0.5 && start.elapsed() < SETTLING {}
     Ok(())
+}
+
+fn on_vectors(gmpgpu: Gmpgpu, backend: Backend, batch: &Batch) -> Result<Run> {
+    let vectors = batch.vectors(gmpgpu)?;
+    median_run(|| backend.prove(batch.run_on(gmpgpu, &vectors)?))
 }
 
 fn turn(gmpgpu: &Gmpgpu, backend: Backend, batch: &mut Batch) -> Result<Vec<Run>> {
