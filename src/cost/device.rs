@@ -26,6 +26,7 @@ pub fn device_nanoseconds(shape: &Shape, multiprocessors: u32) -> f64 {
         Op::MulMod if shape.shared[2] && TENSOR_MULMOD_CLASSES.contains(&shape.class) => products(1.3),
         Op::MulMod => products(2.25),
         Op::PowUi => products(1.0 + 1.3 * f64::from(shape.operand_bits[1].max(1).ilog2())),
+        Op::Sqrt => products(2.1),
         Op::SqrtRem => products(2.8),
         Op::Powm => return super::powm::fastest(shape, multiprocessors, true).nanoseconds,
         Op::Gcd | Op::Jacobi => 15.0 * words * words,
@@ -33,8 +34,11 @@ pub fn device_nanoseconds(shape: &Shape, multiprocessors: u32) -> f64 {
         Op::GcdExt => 32.0 * words * words,
         // For random odd numbers, of which one in eight gets past trial division.
         Op::ProbabPrime => 0.3 * words * words * f64::from(shape.class),
-        // The divisions and the root.
-        _ => products(1.9),
+        // The divisions: a row of the divisor for each word of the quotient.
+        _ => {
+            let divisor = (shape.operand_bits[1] as f64 / 32.0).max(8.0);
+            1.9 * divisor * (2.0 * words - divisor) + MOVED_WORD * words
+        }
     };
     let latency = match shape.op {
         Op::Gcd | Op::GcdExt | Op::Lcm | Op::Invert | Op::Jacobi => EUCLID_WORD * words,

@@ -51,7 +51,9 @@ pub fn select(shape: &Shape) -> Variant {
         rows.find(|&(op, ..)| op == shape.op).expect("a file per operation of this family");
     let layouts = layouts(shape.op);
     let (words, lanes) = layouts[layouts.len() - 1];
-    let layout = fitting(layouts, shape.class.min(32 * words * lanes));
+    // A dividend streams through the kernel, so only the divisor has to fit.
+    let held = if file == "divide.cu" { shape.operand_bits[1] as u32 } else { shape.class };
+    let layout = fitting(layouts, held.min(32 * words * lanes));
     Variant { option, ..Variant::new(Kernel::new(file, layout, &[]), blocks_for(shape.count, layout)) }
 }
 
