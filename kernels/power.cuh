@@ -88,8 +88,9 @@ DEVICE N power(const Ring &ring, N x, Steps steps, const PowerTable<N> &table) {
         if (step.start != NO_ENTRY) x = table[step.start];
         if (step.last) table[ONE] = N::of(1);
         i32 products = step.squarings + (step.last || Warp::any(step.factor != ONE));
-        ROLLED for (i32 i = 0; i < products; i++) x =
-            ring.multiply(x, table[step.factor], i < step.squarings);
+        ROLLED for (i32 i = 0; i < products; i++) {
+            x = ring.multiply(x, table[step.factor], i < step.squarings);
+        }
         if (step.keep != NO_ENTRY) table[step.keep] = x;
     }
     return x;

@@ -6,8 +6,8 @@ using N = Number<WORDS, LANES>;
 
 // This lane's words of the representative of |base|^(value * 256^byte), in any layout.
 template <class Layout> DEVICE Layout &tabulated(const Batch &batch, u32 byte, u32 value) {
-    return reinterpret_cast<Layout *>(
-        batch.scratch)[(256 * byte + value) * Layout::LANE_COUNT + Layout::Team::lane()];
+    Layout *table = reinterpret_cast<Layout *>(batch.scratch);
+    return table[(256 * byte + value) * Layout::LANE_COUNT + Layout::Team::lane()];
 }
 
 // The batch's count is that of the bytes here. Each group does all the squarings up to its byte by

@@ -101,7 +101,7 @@ template <class N> class PipelinedRing : public MontgomeryRing<N> {
 };
 
 // For any m but zero. If all the moduli in a warp are odd, this is the OddRing. Otherwise it divides
-// each product, at two or three times the cost, and a number up to m represents itself.
+// each product, at about twice the cost, and a number up to m represents itself.
 template <class N, class OddRing> class Ring {
   public:
     DEVICE explicit Ring(const N &modulus)

@@ -39,6 +39,7 @@ template <int Length> class Toeplitz {
 // A word of a product before its carries are passed on, from the sums for its four bytes.
 template <int Length> DEVICE u64 merge_bytes(u32 first, u32 second, u32 third, u32 fourth) {
     constexpr u64 LARGEST_SUM = 4ull * Length * 255 * 255;
+    // Up to 2048 bits two sums fit one word, which saves two instructions.
     if constexpr (257 * LARGEST_SUM + 0xffff < 1ull << 32) {
         u32 lower = first + (second << 8), upper = third + (fourth << 8) + (lower >> 16);
         return join(__byte_perm(lower, upper, 0x5410), upper >> 16);
@@ -94,8 +95,9 @@ template <class N> class Exchange {
         __syncwarp();
         ROLLED for (int number = 0; number < NUMBERS; number += COLUMNS) {
             u64 inputs[SPLIT - 1 + TILES];
-            UNROLL for (int tile = 1 - SPLIT; tile < TILES; tile++) inputs[SPLIT - 1 + tile] =
-                load(number, tile);
+            UNROLL for (int tile = 1 - SPLIT; tile < TILES; tile++) {
+                inputs[SPLIT - 1 + tile] = load(number, tile);
+            }
             __syncwarp();
             UNROLL for (int first = First; first < End; first += BAND * SPLIT) {
                 u32 sums[BAND][2][4] = {};
@@ -207,6 +209,7 @@ template <class N, int Threads> class TensorRing {
         };
         N result = square ? high_half(Square<N>{x}, take) : high_half(Product<N>{x, N(y)}, take);
 
+        // The sum is below R + m, as in MontgomeryRing.
         N quotient = exchange.low_product(shared().times_inverse);
         exchange.input(N::Team::lane()) = quotient;
         // The low halves add up to a multiple of R. All that lies under their top words is worth less than B,

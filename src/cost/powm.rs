@@ -57,7 +57,7 @@ const FEW: [Build; 8] = [
 ];
 
 const TENSOR: [Build; 7] = [
-    build(32, 1, 3, 4780.0, 3120.0),
+    build(32, 1, 2, 4780.0, 3080.0),
     build(24, 2, 3, 4920.0, 3220.0),
     build(16, 4, 4, 4260.0, 2720.0),
     build(24, 4, 3, 9100.0, 5910.0),
@@ -119,10 +119,15 @@ pub fn window_bits(shape: &Shape) -> u32 {
     (1..=widest).min_by_key(|&window| products(shape, window) as u64).expect("a window")
 }
 
-/// A shared exponent's windows slide, which makes them two bits wider on average, zeros included.
 fn products(shape: &Shape, window: u32) -> f64 {
     let bits = shape.operand_bits[1] as f64;
-    let stride = window + if shape.shared[1] { 2 } else { 0 };
+    let stride = match shape.shared[1] {
+        false => window,
+        // Most likely 65537, or as sparse.
+        true if shape.operand_bits[1] <= SHORT_EXPONENT_BITS => return bits,
+        // Windows slide, which makes them two bits wider on average, zeros included.
+        true => window + 2,
+    };
     bits + bits / f64::from(stride) + f64::from(1 << window) - 2.0
 }
 
@@ -208,6 +213,24 @@ mod tests {
             fastest(&shape(2048, 1 << 15, 2048, [false, false, true]), 132, false).method,
             Method::General
         );
+    }
+
+    #[test]
+    fn estimates_are_near_the_times_measured_on_an_h100() {
+        let (own, modulus, base) = ([false; 3], [false, false, true], [true, false, true]);
+        for (shape, milliseconds) in [
+            (shape(2048, 1024, 2048, own), 6.07),
+            (shape(4096, 1, 4096, own), 20.7),
+            (shape(2048, 33_792, 2048, own), 78.0),
+            (shape(2048, 33_792, 17, [false, true, false]), 0.642),
+            (shape(4096, 16_896, 4096, modulus), 203.0),
+            (shape(1024, 262_144, 1024, base), 11.8),
+            (shape(2048, 32_768, 2048, base), 14.6),
+            (shape(8192, 32_768, 8192, base), 741.0),
+        ] {
+            let ratio = fastest(&shape, 132, true).nanoseconds / (milliseconds * 1e6);
+            assert!((0.85..1.15).contains(&ratio), "{shape:?}: {ratio}");
+        }
     }
 
     #[test]

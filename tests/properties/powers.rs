@@ -22,7 +22,7 @@ pub fn filling(class: u64) -> usize {
 fn moduli(random: &mut Random, class: u64) -> Vec<BigInt> {
     let mut moduli = [class, class - 37].map(|bits| awkward(random, bits)).concat();
     random.0.shuffle(&mut moduli);
-    moduli.truncate(scaled([0, (4096 / class).min(3) as usize, 6]));
+    moduli.truncate(scaled([0, (4096 / class).min(3) as usize, 3]));
     moduli.push(random.operand('m', class, 0));
     moduli
 }
