@@ -7,6 +7,7 @@ use std::ptr;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
+use super::x86_64::{Intent, prefetch};
 use super::{binding, pending, process, token};
 use crate::cost;
 use crate::engine::{Cause, Failure, Site};
@@ -71,7 +72,7 @@ pub unsafe fn enqueue<const R: usize, const N: usize>(
             }
         }
         let mut queue = queue::admit();
-        let operands = operands.map(|z| operand(&queue, z));
+        let operands = inputs(&queue, operands);
         let tickets: [Ticket; R] = queue.push(op, &operands, site, 1);
         for (z, ticket) in results.into_iter().zip(tickets) {
             if z.is_null() { queue.release(ticket) } else { pending::install(&mut queue, z, ticket) }
@@ -87,7 +88,7 @@ pub unsafe fn enqueue_int(function: &'static str, op: Op, answer: *mut c_int, op
         return unsafe { bypass(op, &[], answer, &operands, site) };
     }
     let mut queue = queue::admit();
-    let operands = operands.map(|z| unsafe { operand(&queue, z) });
+    let operands = unsafe { inputs(&queue, operands) };
     let [ticket] = queue.push(op, &operands, site, 1);
     promise_answer(&mut queue, answer, ticket);
     queue.start_if_full();
@@ -107,7 +108,7 @@ pub unsafe fn enqueue_invert(
             return bypass(Op::Invert, &[rop], answer, &operands, site);
         }
         let mut queue = queue::admit();
-        let (operands, old) = (operands.map(|z| operand(&queue, z)), operand(&queue, rop));
+        let (operands, old) = (inputs(&queue, operands), operand(&queue, rop));
         let [inverse, exists] = queue.push(Op::Invert, &operands, site, 1);
         let [chosen] =
             queue.push(Op::Select, &[Operand::Pending(exists), Operand::Pending(inverse), old], site, 0);
@@ -123,6 +124,21 @@ unsafe fn operand<'a>(queue: &Queue, z: *const Mpz) -> Operand<'a> {
         Some((ticket, _)) => Operand::Pending(ticket),
         None => Operand::Ready(unsafe { (*z).view() }),
     }
+}
+
+/// Cache misses are most of a queued call's time. The operands' are made to overlap, and the
+/// window's are taken several calls early, since unlocking would wait for them.
+unsafe fn inputs<'a, const N: usize>(queue: &Queue, operands: [*const Mpz; N]) -> [Operand<'a>; N] {
+    const AHEAD_LIMBS: usize = 512;
+    let (operands, mut limbs) = (operands.map(|z| unsafe { operand(queue, z) }), 0);
+    for operand in &operands {
+        if let Operand::Ready(number) = operand {
+            prefetch(Intent::Read, number.limbs.as_ptr(), number.limbs.len());
+            limbs += number.limbs.len();
+        }
+    }
+    prefetch(Intent::Write, queue.next_input().wrapping_add(AHEAD_LIMBS), limbs);
+    operands
 }
 
 fn promise_answer(queue: &mut Queue, answer: *mut c_int, ticket: Ticket) {

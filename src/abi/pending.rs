@@ -8,6 +8,7 @@ use std::ffi::c_int;
 use std::ptr;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::x86_64::{Intent, prefetch};
 use super::{process, token};
 use crate::engine::{Cause, Failure};
 use crate::gmp::{Limb, Mpz, memory};
@@ -128,20 +129,45 @@ pub fn deliver_through(queue: Guard) -> (Guard, WindowNumber) {
     let (mut queue, end) = queue::start_flush(queue);
     // Earlier windows are delivered while the last still runs. It has the reused temporaries.
     for before in [end.saturating_sub(1), end] {
-        let mut address = 0;
-        while let Some(next) = queue.homes.after(address) {
-            address = next;
-            let z = ptr::with_exposed_provenance_mut(address);
-            // SAFETY: the program keeps a registered destination in place until it is cleared.
-            while queue.homes.contains(address)
-                && unsafe { find(&queue, z) }.is_none_or(|(_, pending)| pending.made_in < before)
-            {
-                queue = unsafe { advance(queue, z, |queue| queue.homes.contains(address)) };
+        let mut last = 0;
+        while let addresses @ [first, ..] = look_ahead(&queue, last)
+            && first != 0
+        {
+            for address in addresses.into_iter().take_while(|&address| address != 0) {
+                let z = ptr::with_exposed_provenance_mut(address);
+                // SAFETY: the program keeps a registered destination in place until it is cleared.
+                while queue.homes.contains(address)
+                    && unsafe { find(&queue, z) }.is_none_or(|(_, pending)| pending.made_in < before)
+                {
+                    queue = unsafe { advance(queue, z, |queue| queue.homes.contains(address)) };
+                }
+                last = address;
             }
         }
         queue = write_answers(queue::wait_before(queue, before), before);
     }
     (queue, end)
+}
+
+/// The next few homes, padded with 0. Their results and buffers are fetched into the cache together,
+/// which takes little longer than fetching one.
+fn look_ahead(queue: &Queue, after: usize) -> [usize; 16] {
+    let mut addresses = [0; 16];
+    for (place, address) in addresses.iter_mut().zip(queue.homes.after(after)) {
+        *place = address;
+        // SAFETY: as for delivering it.
+        if let Some((_, pending)) = unsafe { find(queue, ptr::with_exposed_provenance(address)) } {
+            let result = number(pending).limbs;
+            // Freeing it writes just before it.
+            prefetch(Intent::Write, result.as_ptr().wrapping_sub(2), result.len() + 2);
+            prefetch(
+                Intent::Write,
+                limbs(pending.buffer),
+                result.len().min(pending.buffer.capacity as usize),
+            );
+        }
+    }
+    addresses
 }
 
 /// Writes the `int`s of the windows before `end`, which have finished.

@@ -1,10 +1,11 @@
 //! All that depends on x86-64 and its System V calling convention: the exports' stubs, their common slow
-//! path, and reading a call's arguments. A stub may change only r10 and r11, which carry no argument.
+//! path, reading a call's arguments, and prefetching. A stub may change only r10 and r11, which carry no argument.
 
-use std::arch::naked_asm;
+use std::arch::{asm, naked_asm};
 
 use super::export::prepare;
 use super::operand::{Check, Operand};
+use crate::gmp::Limb;
 
 /// Bytes of the six integer registers that carry arguments, and of those with the eight vector registers.
 const INTEGER_REGISTERS: u32 = 6 * 8;
@@ -199,4 +200,28 @@ pub unsafe extern "C-unwind" fn slow_path() {
         frame = const (ALL_REGISTERS as usize + 8 + size_of::<Arguments>()).next_multiple_of(16) + 8,
         prepare = sym prepare,
     )
+}
+
+#[derive(Clone, Copy)]
+pub enum Intent {
+    Read,
+    Write,
+}
+
+/// Starts fetching limbs into the cache, from any address. The processor follows a long run by itself.
+#[inline]
+pub fn prefetch(intent: Intent, start: *const Limb, count: usize) {
+    const LINE_LIMBS: usize = 8;
+    for offset in (0..count.min(128) + LINE_LIMBS - 1).step_by(LINE_LIMBS) {
+        let line = start.wrapping_add(offset);
+        // SAFETY: a prefetch never faults.
+        match intent {
+            Intent::Read => unsafe {
+                asm!("prefetcht0 [{}]", in(reg) line, options(nostack, readonly, preserves_flags))
+            },
+            Intent::Write => unsafe {
+                asm!("prefetchw [{}]", in(reg) line, options(nostack, readonly, preserves_flags))
+            },
+        }
+    }
 }

@@ -115,6 +115,10 @@ impl Window {
         }
     }
 
+    pub fn next_input(&self) -> *const Limb {
+        self.limbs.as_ptr_range().end
+    }
+
     pub fn input_bytes(&self) -> usize {
         size_of_val(self.limbs.as_slice())
     }

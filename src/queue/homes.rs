@@ -49,14 +49,19 @@ impl Homes {
         self.pages.is_empty()
     }
 
-    /// Steps through the set, starting after 0; it may change between steps.
-    pub fn after(&self, address: usize) -> Option<usize> {
+    /// The addresses that follow `address` in the set's own order, which starts after 0.
+    pub fn after(&self, address: usize) -> impl Iterator<Item = usize> {
         let from = slot(address) + 1;
-        self.pages.range(from / PAGE..).find_map(|(page, words)| {
-            words.iter().zip((page * PAGE..).step_by(64)).find_map(|(word, first)| {
-                let later = word & u64::MAX.unbounded_shl(from.saturating_sub(first) as u32);
-                (later != 0).then(|| (first + later.trailing_zeros() as usize).rotate_left(3))
-            })
+        let words = self
+            .pages
+            .range(from / PAGE..)
+            .flat_map(|(page, words)| words.iter().zip((page * PAGE..).step_by(64)));
+        words.flat_map(move |(word, first)| {
+            let later = word & u64::MAX.unbounded_shl(from.saturating_sub(first) as u32);
+            let rests = std::iter::successors(Some(later), |rest| Some(rest & rest.wrapping_sub(1)));
+            rests
+                .take_while(|&rest| rest != 0)
+                .map(move |rest| (first + rest.trailing_zeros() as usize).rotate_left(3))
         })
     }
 }
@@ -71,8 +76,9 @@ mod tests {
         let addresses = [0x1000, 0x11f8, 0x1200, 0x1ff8, 0x2000, 0x7fff_ffff_f000, 0x1004];
         addresses.iter().rev().chain(&[0x1000, 0x5000]).for_each(|&address| homes.register(address));
         assert_eq!([0x5000, 0x5000, 0x1008].map(|address| homes.withdraw(address)), [true, false, false]);
-        let visited = std::iter::successors(homes.after(0), |&address| homes.after(address));
+        let visited = std::iter::successors(homes.after(0).next(), |&address| homes.after(address).next());
         assert_eq!(visited.collect::<Vec<_>>(), addresses);
+        assert!(homes.after(0).eq(addresses));
         assert!(addresses.iter().all(|&address| homes.contains(address) && homes.withdraw(address)));
         assert!(homes.is_empty());
     }

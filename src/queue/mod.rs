@@ -13,7 +13,7 @@ use std::sync::{Arc, Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
 use slotmap::SlotMap;
 
 use crate::engine::{Failure, Outcome, Site};
-use crate::number::IntRef;
+use crate::number::{IntRef, Limb};
 use crate::op::{MAX_ARITY, Op, Widths};
 use crate::plan::ValueId;
 use crate::{cost, gmp, report};
@@ -178,6 +178,11 @@ impl Queue {
 
     pub fn put_aside(&mut self, ticket: Ticket, buffer: Buffer) {
         self.values[ticket].buffer = buffer;
+    }
+
+    /// Where the next operand will be copied to.
+    pub fn next_input(&self) -> *const Limb {
+        self.draft.window.next_input()
     }
 
     pub fn get(&self, ticket: Ticket) -> Option<&Pending> {
