@@ -246,6 +246,8 @@ TEST(roles_agree_with_the_prototypes) {
 }
 
 QUEUE_TEST(every_function_accepts_a_pending_value_in_every_position) {
+    // NVRTC keeps the `stdout` that it finds when it is loaded, so that must not be a trial's.
+    gmpgpu_backend();
     void *gmp = dlopen("libgmp.so.10", RTLD_LAZY);
     int tried = 0;
     for (const Row &row : table()) {
