@@ -19,11 +19,8 @@ const NOISE: f64 = 1.1;
 const LONG_SECONDS: f64 = 0.15;
 
 pub fn jobs(options: &Options) -> Vec<Job> {
-    let ladders = |operation| {
-        // The device has long won by then.
-        let top = if operation == Operation::Powm { 7 } else { 9 };
-        options.grid(operation, &[1024, 4096], &Vec::from_iter((0..=top).map(|power| 4usize.pow(power))))
-    };
+    let counts = Vec::from_iter((0..=9).map(|power| 4usize.pow(power)));
+    let ladders = |operation| options.grid(operation, &[1024, 4096], &counts);
     chosen(&options.operations, Operation::value_variants()).into_iter().flat_map(ladders).collect()
 }
 
