@@ -50,10 +50,11 @@ class Barrett {
         u64 last_term = u64(low) + __umulhi(low, inverse[N::LENGTH]) + __umulhi(high, inverse[0]);
 
         Exchange<N> &exchange = exchanges[threadIdx.x / 32];
-        N &quotient = t.high, &rest = t.low;
+        HighPart<N> quotient{t.high, 0, last_term + BIAS};
+        N &rest = t.low;
         exchange.input(Team::lane()) = t.high;
-        u32 fraction = exchange.add_high_product(quotient, times_mu, last_term + BIAS).fraction;
-        exchange.input(Team::lane()) = quotient;
+        u32 fraction = exchange.add_high_product<4>(quotient, times_mu).fraction;
+        exchange.input(Team::lane()) = quotient.words;
         add(rest, exchange.low_product(times_negated));
         if (Warp::any(fraction <= BIAS)) {
             bool too_large = Team::from_top(rest[WORDS - 1]) >> 31 && fraction <= BIAS;

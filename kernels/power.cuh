@@ -29,9 +29,10 @@ class Steps {
     }
 
   private:
-    // Odd powers are the base's square apart. It waits in the last entry until that one's turn comes.
+    // An even power is a square, which is cheaper than a product. In a table of odd powers only, they are
+    // the base's square apart, and it waits in the last entry until that one's turn comes.
     DEVICE Step fill(u32 i, u32 last) const {
-        if (!sliding) return {NO_ENTRY, 0, BASE, i};
+        if (!sliding) return i % 2 ? Step{NO_ENTRY, 0, BASE, i} : Step{i / 2, 1, ONE, i};
         if (i == BASE) return {NO_ENTRY, 1, ONE, last};
         return {NO_ENTRY, 0, i == BASE + 1 ? BASE : last, i};
     }

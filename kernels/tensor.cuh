@@ -3,6 +3,7 @@
 // number: one matrix product serves eight numbers. They pass through shared memory on the way.
 #pragma once
 #include "ring.cuh"
+#include "staged.cuh"
 
 // The matrices are cut into tiles of this many words square. Tiles on one diagonal are equal.
 constexpr int TILE = 8;
@@ -36,19 +37,27 @@ template <int Length> class Toeplitz {
     Chunk shares[2][MARGIN + Length + TILE]; // By the distance in words from input to output.
 };
 
-// A word of a product before its carries are passed on, from the sums for its four bytes.
-template <int Length> DEVICE u64 merge_bytes(u32 first, u32 second, u32 third, u32 fourth) {
-    constexpr u64 LARGEST_SUM = 4ull * Length * 255 * 255;
-    // Up to 2048 bits two sums fit one word, which saves two instructions.
-    if constexpr (257 * LARGEST_SUM + 0xffff < 1ull << 32) {
-        u32 lower = first + (second << 8), upper = third + (fourth << 8) + (lower >> 16);
-        return join(__byte_perm(lower, upper, 0x5410), upper >> 16);
-    }
+// A word of a product before its carries are passed on: lower + upper * 2^SHIFT.
+template <int Length> struct alignas(8) LooseWord {
+    static constexpr u64 LARGEST_SUM = 4ull * Length * 255 * 255;
     static_assert(2 * LARGEST_SUM < 1ull << 31);
-    second += first >> 8, third += second >> 8, fourth += third >> 8;
-    u32 word = __byte_perm(__byte_perm(first, second, 0x40), __byte_perm(third, fourth, 0x40), 0x5410);
-    return join(word, fourth >> 8);
-}
+    // Up to 2048 bits the sums for two bytes fit one word, which saves most of the work.
+    static constexpr int SHIFT = 257 * LARGEST_SUM < 1ull << 32 ? 16 : 32;
+
+    u32 lower, upper;
+
+    // From the sums for its four bytes.
+    static DEVICE LooseWord of(u32 first, u32 second, u32 third, u32 fourth) {
+        // The sums then have 24 bits. Rotations, unlike shifts, are not compiled for the busy multiplier.
+        if constexpr (SHIFT == 16)
+            return {first + __funnelshift_l(second, second, 8), third + __funnelshift_l(fourth, fourth, 8)};
+        second += first >> 8, third += second >> 8, fourth += third >> 8;
+        u32 word = __byte_perm(__byte_perm(first, second, 0x40), __byte_perm(third, fourth, 0x40), 0x5410);
+        return {word, fourth >> 8};
+    }
+
+    DEVICE u64 value() const { return lower + (u64(upper) << SHIFT); }
+};
 
 // Where a warp's numbers meet the matrices. Each lane has a slot, which holds first its words of the
 // input and then, with their carries, its words of the output.
@@ -58,10 +67,14 @@ template <class N> class Exchange {
     // With fewer numbers than columns, each takes this many, one tile apart.
     static constexpr int SPLIT = NUMBERS < COLUMNS ? COLUMNS / NUMBERS : 1;
     static_assert(WORDS_PER_LANE % TILE == 0);
+    using Loose = LooseWord<N::LENGTH>;
 
   public:
     // The part of this group's input that belongs to a lane.
     DEVICE N &input(int lane) { return *reinterpret_cast<N *>(slot(own_number(), lane)); }
+
+    // Room for another number, until the next product by a constant.
+    DEVICE N &spare(int lane) { return (&input(lane))[1]; }
 
     // The product of the input and a constant, modulo R.
     DEVICE N low_product(const Toeplitz<N::LENGTH> &constant) {
@@ -73,17 +86,18 @@ template <class N> class Exchange {
 
     struct Outside {
         bool overflow;
-        u32 fraction; // The word below x.
+        u32 fraction; // The word below those of x.
     };
 
-    // x += input * constant / R + extra / B, leaving out the columns of bytes that are worth less than 1 / B.
-    // Only the bottom lane's `extra` counts.
-    DEVICE Outside add_high_product(N &x, const Toeplitz<N::LENGTH> &constant, u64 extra) {
-        multiply<TILES - 1, 2 * TILES>(constant);
-        u64 below = word_below(own_number()) + extra;
+    // Adds input * constant / R to x, and settles its words. Of the columns of bytes below them it takes only
+    // the top `Bytes`, which is 2 or 4.
+    template <int Bytes>
+    DEVICE Outside add_high_product(HighPart<N> &x, const Toeplitz<N::LENGTH> &constant) {
+        multiply<TILES - 1, 2 * TILES, Bytes>(constant);
+        u64 below = word_below(own_number()).value() + x.below;
         N product;
-        u32 carry = output(product, N::Team::is_bottom() ? high_word(below) : 0);
-        return {propagate_words(x, carry + add_within_lane(x, product)) != 0, low_word(below)};
+        u32 carry = x.owed + output(product, N::Team::is_bottom() ? high_word(below) : 0);
+        return {propagate_words(x.words, carry + add_within_lane(x.words, product)) != 0, low_word(below)};
     }
 
   private:
@@ -91,7 +105,8 @@ template <class N> class Exchange {
     static constexpr int BAND = TILES <= 8 ? 8 : 4;
 
     // Computes the output's tiles from First up to End, and stores them so that they end at TILES.
-    template <int First, int End> DEVICE void multiply(const Toeplitz<N::LENGTH> &constant) {
+    // Each word of the first tile gets only its top `Bytes`.
+    template <int First, int End, int Bytes = 4> DEVICE void multiply(const Toeplitz<N::LENGTH> &constant) {
         __syncwarp();
         ROLLED for (int number = 0; number < NUMBERS; number += COLUMNS) {
             u64 inputs[SPLIT - 1 + TILES];
@@ -105,7 +120,8 @@ template <class N> class Exchange {
                     Chunk shares[2] = {constant.share(diagonal, 0), constant.share(diagonal, 1)};
                     UNROLL for (int i = 0; i < 2 * BAND; i++) {
                         int tile = first + i / 2 * SPLIT, source = tile - diagonal;
-                        if (tile < End && source > -SPLIT && source < TILES)
+                        bool wanted = tile < End && (tile > First || i % 2 || Bytes == 4);
+                        if (wanted && source > -SPLIT && source < TILES)
                             multiply_add_bytes(sums[i / 2][i % 2], shares[i % 2], inputs[SPLIT - 1 + source]);
                     }
                 }
@@ -120,7 +136,7 @@ template <class N> class Exchange {
     DEVICE u64 load(int first_number, int tile) {
         u32 column = threadIdx.x / 4 % COLUMNS, ahead = column / NUMBERS;
         if (tile + ahead >= TILES) return 0; // Or below zero.
-        return pairs(first_number + column % NUMBERS, tile, ahead, TILE / 2)[threadIdx.x % 4];
+        return pairs<u64>(first_number + column % NUMBERS, tile, ahead, TILE / 2)[threadIdx.x % 4];
     }
 
     // Lane 4g + t has word g of a tile in two columns. Of tile -1 only the last word is kept.
@@ -128,23 +144,26 @@ template <class N> class Exchange {
         UNROLL for (int i = 0; i < 2; i++) {
             u32 column = threadIdx.x % 4 * 2 + i, ahead = column / NUMBERS, word = threadIdx.x / 4 % TILE;
             int number = first_number + column % NUMBERS;
-            u64 merged = merge_bytes<N::LENGTH>(sums[0][i], sums[0][i + 2], sums[1][i], sums[1][i + 2]);
-            if (tile + ahead < TILES) pairs(number, tile, ahead, TILE)[word] = merged;
+            Loose merged = Loose::of(sums[0][i], sums[0][i + 2], sums[1][i], sums[1][i + 2]);
+            if (tile + ahead < TILES) pairs<Loose>(number, tile, ahead, TILE)[word] = merged;
             if (tile == -1 && ahead == 0 && word == TILE - 1) word_below(number) = merged;
         }
     }
 
-    // This lane's words of the output plus `carry`; returns what they owe the next lane.
+    // This lane's words of the output plus a `carry` below 2^SHIFT; returns what they owe the next lane.
     DEVICE u32 output(N &words, u32 carry) {
         const Chunk *own = slot(own_number(), N::Team::lane());
-        N carries;
+        N uppers;
+        u32 below = carry << (32 - Loose::SHIFT);
         UNROLL for (int i = 0; i < WORDS_PER_LANE; i += 2) {
             Chunk two = own[i / 2];
             words[i] = two.words[0], words[i + 1] = two.words[2];
-            carries[i] = carry, carries[i + 1] = two.words[1], carry = two.words[3];
+            uppers[i] = __funnelshift_lc(below, two.words[1], Loose::SHIFT);
+            uppers[i + 1] = __funnelshift_lc(two.words[1], two.words[3], Loose::SHIFT);
+            below = two.words[3];
         }
         __syncwarp();
-        return carry + add_within_lane(words, carries);
+        return (below >> (32 - Loose::SHIFT)) + add_within_lane(words, uppers);
     }
 
     // In chunks. These distances spread the accesses of both layouts over the memory's banks.
@@ -157,14 +176,16 @@ template <class N> class Exchange {
 
     // Where tile + ahead starts, if tiles take `size` pairs of words. The first term is a constant, and
     // keeping it apart lets many tiles share an address register.
-    DEVICE u64 *pairs(int number, int tile, u32 ahead, int size) {
+    template <class Pair> DEVICE Pair *pairs(int number, int tile, u32 ahead, int size) {
         constexpr int PER_LANE = WORDS_PER_LANE / TILE;
         u32 rest = (tile + PER_LANE * COLUMNS) % PER_LANE;
         int lane = (tile - int(rest)) / PER_LANE + (rest + ahead) / PER_LANE;
-        return reinterpret_cast<u64 *>(slot(number, lane)) + (rest + ahead) % PER_LANE * size;
+        return reinterpret_cast<Pair *>(slot(number, lane)) + (rest + ahead) % PER_LANE * size;
     }
 
-    DEVICE u64 &word_below(int number) { return reinterpret_cast<u64 *>(slot(number, 0))[WORDS_PER_LANE]; }
+    DEVICE Loose &word_below(int number) {
+        return reinterpret_cast<Loose *>(slot(number, 0))[WORDS_PER_LANE];
+    }
 
     Chunk chunks[N::LANE_COUNT * NEXT_LANE];
 };
@@ -176,10 +197,8 @@ template <class N, int Threads> class TensorRing {
     static DEVICE void prepare(const N &modulus) {
         Shared &block = shared();
         N negated = negate(modulus);
-        if (threadIdx.x < N::LANE_COUNT) {
-            block.modulus[threadIdx.x] = modulus;
-            block.corrections[0][threadIdx.x] = N{}, block.corrections[1][threadIdx.x] = negated;
-        }
+        if (threadIdx.x < N::LANE_COUNT)
+            block.modulus[threadIdx.x] = modulus, block.negated[threadIdx.x] = negated;
         // Word by word, the multiple of m that clears 1.
         N rest = N::of(1);
         u32 word_inverse = negated_word_inverse(modulus);
@@ -201,30 +220,25 @@ template <class N, int Threads> class TensorRing {
 
     DEVICE N multiply(const N &x, const N &y, bool square) const {
         Exchange<N> &exchange = shared().exchanges[threadIdx.x / 32];
-        Chunk waiting;
-        auto take = [&](int lane, int word, u32 value) {
-            waiting.words[word % 4] = value;
-            if (word % 4 == 3 && N::Team::is_bottom())
-                reinterpret_cast<Chunk *>(&exchange.input(lane))[word / 4] = waiting;
-        };
-        N result = square ? high_half(Square<N>{x}, take) : high_half(Product<N>{x, N(y)}, take);
+        HighPart<N> sum = square ? staged_square(exchange, x) : staged_product(exchange, x, N(y));
 
         // The sum is below R + m, as in MontgomeryRing.
         N quotient = exchange.low_product(shared().times_inverse);
         exchange.input(N::Team::lane()) = quotient;
-        // The low halves add up to a multiple of R. All that lies under their top words is worth less than B,
+        // The low halves add up to a multiple of R. All that lies under their top bytes is worth less than R,
         // so rounding up finds their carry without summing the rest.
-        u64 rounded_up = u64(waiting.words[3]) + ~0u;
-        bool overflow = exchange.add_high_product(result, shared().times_modulus, rounded_up).overflow;
-        add(result, N(shared().corrections[overflow][N::Team::lane()]));
-        return result;
+        constexpr int TOP_BYTES = 4 * N::LENGTH * 255 < 1 << 16 ? 2 : 4;
+        sum.below += ~0u;
+        bool overflow = exchange.template add_high_product<TOP_BYTES>(sum, shared().times_modulus).overflow;
+        propagate_words(sum.words,
+                        overflow ? add_within_lane(sum.words, N(shared().negated[N::Team::lane()])) : 0);
+        return sum.words;
     }
 
   private:
     struct Shared {
-        N modulus[N::LANE_COUNT];
-        N corrections[2][N::LANE_COUNT]; // 0 and R - m.
-        u32 inverse[N::LENGTH];          // -1 / m modulo R.
+        N modulus[N::LANE_COUNT], negated[N::LANE_COUNT]; // m and R - m.
+        u32 inverse[N::LENGTH];                           // -1 / m modulo R.
         Toeplitz<N::LENGTH> times_modulus, times_inverse;
         Exchange<N> exchanges[Threads / 32];
     };
