@@ -15,3 +15,4 @@ mod report;
 mod settings;
 mod spares;
 mod vector;
+mod wide;
