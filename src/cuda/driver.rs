@@ -186,6 +186,12 @@ impl Event {
         )))
     }
 
+    /// An event that keeps no time, and whose wait spins.
+    pub fn signal() -> Result<Self, Error> {
+        let flags = sys::CUevent_flags::CU_EVENT_DISABLE_TIMING;
+        Ok(Event(Handle(result::event::create(flags).to("make an event")?)))
+    }
+
     /// Sleeps until the event has happened.
     pub fn wait(&self) -> Result<(), Error> {
         unsafe { result::event::synchronize(self.0.0) }.to("finish a batch")
@@ -243,6 +249,13 @@ impl Pinned {
     pub fn bytes(&mut self) -> &mut [u8] {
         // SAFETY: the driver mapped this many bytes for us alone.
         unsafe { std::slice::from_raw_parts_mut(self.start.0.cast(), self.bytes) }
+    }
+}
+
+impl AsRef<[u8]> for Pinned {
+    fn as_ref(&self) -> &[u8] {
+        // SAFETY: as in `bytes`.
+        unsafe { std::slice::from_raw_parts(self.start.0.cast(), self.bytes) }
     }
 }
 

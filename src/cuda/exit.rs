@@ -15,11 +15,14 @@ static PROCESS: AtomicU32 = AtomicU32::new(0);
 pub fn guarded<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
     PROCESS.store(std::process::id(), SeqCst);
     let _inside = INSIDE.read();
-    if EXITING.load(SeqCst) {
-        return Err(Error::Exiting);
-    }
+    check()?;
     // cudarc panics when a library lacks a symbol.
     catch_unwind(AssertUnwindSafe(work)).unwrap_or(Err(Error::Incompatible))
+}
+
+/// Lets a long stretch end early for an exit that waits for it.
+pub fn check() -> Result<(), Error> {
+    if EXITING.load(SeqCst) { Err(Error::Exiting) } else { Ok(()) }
 }
 
 /// Waits for the stretches under way and refuses new ones.

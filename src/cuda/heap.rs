@@ -68,6 +68,10 @@ impl Heap {
 }
 
 impl Block {
+    pub fn bytes(&self) -> usize {
+        self.memory.bytes
+    }
+
     pub fn at(&self, offset: usize) -> DeviceAddress {
         self.memory.address + offset as u64
     }

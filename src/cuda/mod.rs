@@ -12,6 +12,7 @@ mod driver;
 mod error;
 mod exit;
 mod heap;
+mod huge;
 mod lane;
 mod program;
 mod variant;
@@ -24,6 +25,7 @@ use rayon::ThreadPool;
 pub use array::{Array, Survey};
 pub use error::Error;
 pub use exit::quiesce;
+pub use huge::{Staging, Transfer, Workshop};
 pub use program::Fetch;
 pub use variant::Kernel;
 
@@ -50,6 +52,7 @@ pub struct Device {
     heap: Heap,
     packers: OnceLock<Option<ThreadPool>>,
     clock: KernelClock,
+    stock: huge::Stock,
 }
 
 impl Device {
@@ -66,6 +69,7 @@ impl Device {
                 cache: Cache::for_user(),
                 modules: Mutex::default(),
                 idle_lanes: Mutex::default(),
+                stock: huge::Stock::default(),
                 context,
                 card,
                 name,
