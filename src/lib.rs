@@ -7,6 +7,7 @@ mod cuda;
 mod engine;
 mod gmp;
 mod host;
+mod huge;
 mod number;
 mod op;
 mod plan;

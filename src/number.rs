@@ -34,6 +34,12 @@ impl<'a> IntRef<'a> {
         IntRef { negative: size < 0, limbs: &limbs[..size.unsigned_abs() as usize] }
     }
 
+    /// The magnitude in `limbs`, which may have leading zeros.
+    pub fn trimming(limbs: &'a [Limb]) -> Self {
+        let length = limbs.iter().rposition(|&limb| limb != 0).map_or(0, |top| top + 1);
+        IntRef { negative: false, limbs: &limbs[..length] }
+    }
+
     pub fn word(value: &'a Limb) -> Self {
         IntRef::with_size((*value != 0).into(), std::slice::from_ref(value))
     }

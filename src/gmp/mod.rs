@@ -4,6 +4,7 @@
 #![allow(unsafe_code)]
 
 mod apply;
+pub mod digits;
 pub mod memory;
 mod symbol;
 mod thread;

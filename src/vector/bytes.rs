@@ -36,8 +36,7 @@ impl Encoding {
         if negative {
             negate(magnitude);
         }
-        let length = limbs.iter().rposition(|&limb| limb != 0).map_or(0, |top| top + 1);
-        IntRef { negative, limbs: &limbs[..length] }
+        IntRef { negative, ..IntRef::trimming(limbs) }
     }
 
     /// Returns whether the number fits.

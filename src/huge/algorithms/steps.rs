@@ -1,0 +1,99 @@
+//! A machine's steps as expressions, which allocate their own results.
+
+use crate::gmp::Calculator;
+use crate::number::{IntRef, Limb};
+use crate::op::Op;
+use crate::wide::{Machine, Term, Wide};
+
+pub type Made<M, T = Wide> = Result<T, <M as Machine>::Error>;
+
+pub fn plus(number: &Wide) -> Term {
+    Term { number: number.clone(), shift: 0, is_subtracted: false, when: None }
+}
+
+pub fn minus(number: &Wide) -> Term {
+    Term { is_subtracted: true, ..plus(number) }
+}
+
+impl Term {
+    pub(super) fn shifted(self, shift: i64) -> Term {
+        Term { shift, ..self }
+    }
+}
+
+pub fn bits_in(limbs: usize) -> i64 {
+    64 * limbs as i64
+}
+
+pub trait Steps: Machine + Sized {
+    fn number(&self, limbs: &[Limb]) -> Made<Self> {
+        self.numbers(if limbs.is_empty() { &[0] } else { limbs }, 1)
+    }
+
+    fn numbers(&self, limbs: &[Limb], count: usize) -> Made<Self> {
+        let numbers = self.allocate(count, limbs.len() / count)?;
+        self.write(&numbers, limbs).map(|()| numbers)
+    }
+
+    fn fetch(&self, numbers: &Wide) -> Made<Self, Vec<Limb>> {
+        let mut limbs = vec![0; numbers.count * numbers.limbs];
+        self.read(numbers, &mut limbs).map(|()| limbs)
+    }
+
+    fn product(&self, a: &Wide, b: &Wide) -> Made<Self> {
+        self.low_product(a, b, usize::MAX)
+    }
+
+    /// At most the low `limbs` of the product.
+    fn low_product(&self, a: &Wide, b: &Wide, limbs: usize) -> Made<Self> {
+        let [a, b] = [a, b].map(|factor| factor.limbs(0..factor.limbs.min(limbs)));
+        let product = self.allocate(a.count.max(b.count), limbs.min(a.limbs + b.limbs))?;
+        self.multiply(&product, &a, &b).map(|()| product)
+    }
+
+    /// The sum modulo B^`limbs`, with the count of its first term.
+    fn total(&self, limbs: usize, terms: &[Term], constant: i64) -> Made<Self> {
+        let total = self.allocate(terms[0].number.count, limbs)?;
+        self.sum(&total, terms, constant).map(|()| total)
+    }
+
+    /// One number, not zero, without its few leading zero limbs.
+    fn trimmed(&self, mut number: Wide) -> Made<Self> {
+        loop {
+            let below = number.limbs.saturating_sub(16);
+            let top = self.fetch(&number.limbs(below..number.limbs))?;
+            match IntRef::trimming(&top).limbs.len() {
+                0 => number = number.limbs(0..below),
+                length => return Ok(number.limbs(0..below + length)),
+            }
+        }
+    }
+}
+
+impl<M: Machine> Steps for M {}
+
+/// GMP's result for an operation that cannot fail on these magnitudes.
+pub fn by_gmp(op: Op, a: &[Limb], b: &[Limb]) -> Vec<Limb> {
+    let operands = [a, b, &[]].map(IntRef::trimming);
+    Calculator::new().run(op, operands).expect("the operands are in the domain")[0].limbs.to_vec()
+}
+
+/// A number with a bound on its size, which keeps a chain of products from gathering leading zeros.
+#[derive(Clone)]
+pub struct Bounded {
+    pub wide: Wide,
+    pub log2: f64,
+}
+
+/// The limbs of a number whose logarithm is `log2`, but for rounding. A sum of up to 2^32 logarithms
+/// is off by less than 2^-21 of itself.
+pub fn limbs_for(log2: f64) -> usize {
+    (log2 * (1.0 + 1e-6) / 64.0) as usize + 1
+}
+
+impl Bounded {
+    pub fn times<M: Machine>(&self, m: &M, other: &Bounded) -> Made<M, Bounded> {
+        let log2 = self.log2 + other.log2;
+        Ok(Bounded { wide: m.low_product(&self.wide, &other.wide, limbs_for(log2))?, log2 })
+    }
+}

@@ -1,0 +1,3 @@
+//! One number across the whole GPU.
+
+mod algorithms;
