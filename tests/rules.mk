@@ -2,9 +2,9 @@
 
 include tests/emulator/rules.mk
 
-.PHONY: lint format test-unit test-properties test-faults
+.PHONY: lint format test-unit test-workshop test-properties test-faults
 
-test: test-unit test-faults
+test: test-unit test-workshop test-faults
 
 # Pinned, since clang-format's output changes with its version.
 CLANG_FORMAT_PACKAGE := clang-format==14.0.6
@@ -40,7 +40,11 @@ CARGO_TEST := cargo test --release
 
 # Among them, the real NVRTC compiles the kernels.
 test-unit: $(NVRTC) | need-cargo need-gmp
-	LD_LIBRARY_PATH="$(CURDIR)/$(<D)" $(CARGO_TEST) --lib
+	LD_LIBRARY_PATH="$(CURDIR)/$(<D)" $(CARGO_TEST) --lib -- --skip cuda::huge::tests
+
+# The unit tests that need a device.
+test-workshop: emulator | need-cargo need-gmp
+	$(ON_EMULATOR) $(CARGO_TEST) --lib cuda::huge::tests
 
 test-properties: test-properties-cuda test-properties-host
 

@@ -4,9 +4,11 @@
 mod device;
 mod host;
 pub mod powm;
+mod product;
 
 pub use device::{TENSOR_MULMOD_CLASSES, device_nanoseconds};
 pub use host::{HostPace, host_nanoseconds};
+pub use product::{schoolbook_nanoseconds, transform_nanoseconds};
 
 use crate::op::{Op, Widths};
 

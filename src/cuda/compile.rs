@@ -113,13 +113,13 @@ mod tests {
     use rayon::prelude::*;
 
     use super::*;
-    use crate::cuda::variant;
+    use crate::cuda::{Workshop, variant};
 
     /// Compiling every width for every card would take too long, so the cards share the widths.
     /// Each still compiles every source file. These tests need the real NVRTC.
     fn compile_share(capability: (u32, u32), share: usize) {
         let compiler = Compiler::new(capability, "absent card").unwrap();
-        let kernels = variant::all(capability);
+        let kernels = [variant::all(capability), vec![Workshop::kernel()]].concat();
         let files: Vec<_> = kernels.chunk_by(|a, b| a.file == b.file).collect();
         files.par_iter().map(|widths| &widths[share * (widths.len() - 1) / 3]).for_each(|kernel| {
             let image = compiler.compile(kernel).unwrap_or_else(|error| panic!("{kernel:?}: {error}"));

@@ -1,6 +1,6 @@
 //! The few driver objects that we use, with errors that say what was being done. Each frees itself.
 
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 use std::ptr::{self, NonNull};
 
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUfunction_attribute, CUresult};
@@ -113,6 +113,20 @@ impl Function {
         };
         load().to("load a kernel")
     }
+
+    /// Another entry of the module, which may have up to 48 KB of dynamic shared memory.
+    pub fn sibling(self, name: &CStr) -> Result<Self, Error> {
+        let entry = unsafe { result::module::get_function(self.module.0, name.into()) };
+        Ok(Function { run: Handle(entry.to("load a kernel")?), ..self })
+    }
+}
+
+/// The threads of a launch.
+#[derive(Clone, Copy)]
+pub struct Grid {
+    pub blocks: usize,
+    pub threads: usize,
+    pub shared_bytes: usize,
 }
 
 pub struct Stream(Handle<sys::CUstream>);
@@ -145,18 +159,31 @@ impl Stream {
         mut batch: Batch,
     ) -> Result<(), Error> {
         let calls = batch.count;
-        let mut launch = |entry, blocks, shared_bytes, count| {
+        let mut launch = |function, blocks: u32, shared_bytes: u32, count| {
             (batch.count, batch.option) = (count, variant.option);
-            let (grid, block) = ((blocks, 1, 1), (variant.threads, 1, 1));
-            let arguments = &mut [ptr::from_mut(&mut batch).cast()];
-            unsafe { result::launch_kernel(entry, grid, block, shared_bytes, self.0.0, arguments) }
-                .to("launch a kernel")
+            let [blocks, threads, shared_bytes] = [blocks, variant.threads, shared_bytes].map(|n| n as usize);
+            unsafe { self.launch_grid(function, Grid { blocks, threads, shared_bytes }, &batch) }
         };
         for stage in &variant.stages {
-            let entry = unsafe { result::module::get_function(function.module.0, stage.entry.into()) };
-            launch(entry.to("load a kernel")?, stage.blocks, 0, stage.count)?;
+            launch(function.sibling(stage.entry)?, stage.blocks, 0, stage.count)?;
         }
-        launch(function.run.0, variant.blocks, variant.shared_bytes, calls)
+        launch(function, variant.blocks, variant.shared_bytes, calls)
+    }
+
+    /// # Safety
+    /// `argument` is what the kernel takes, and points at memory laid out for it.
+    pub unsafe fn launch_grid<T>(&self, function: Function, grid: Grid, argument: &T) -> Result<(), Error> {
+        let [blocks, threads] = [grid.blocks, grid.threads].map(|count| (count as u32, 1, 1));
+        let (shared_bytes, arguments) =
+            (grid.shared_bytes as u32, &mut [ptr::from_ref(argument).cast_mut().cast()]);
+        unsafe { result::launch_kernel(function.run.0, blocks, threads, shared_bytes, self.0.0, arguments) }
+            .to("launch a kernel")
+    }
+
+    /// # Safety
+    /// `start` has that many bytes.
+    pub unsafe fn zero(&self, start: DeviceAddress, bytes: usize) -> Result<(), Error> {
+        unsafe { result::memset_d8_async(start, 0, bytes, self.0.0) }.to("clear device memory")
     }
 
     pub fn record(&self, event: &Event) -> Result<(), Error> {

@@ -23,6 +23,8 @@ pub enum Error {
     OutOfMemory { action: &'static str },
     #[error("the work needs {needed} bytes of device memory, more than is free or GMPGPU_MEMORY allows")]
     OverCap { needed: usize },
+    #[error("a number is too long for the kernels")]
+    TooLong,
     #[error("the device returned a result of an impossible size")]
     Corrupt,
     #[error("the CUDA libraries lack a function that is needed; update the NVIDIA driver")]
@@ -46,6 +48,6 @@ impl Error {
 
     /// The device may still serve other work.
     pub fn is_passing(&self) -> bool {
-        matches!(self, Error::OutOfMemory { .. } | Error::OverCap { .. })
+        matches!(self, Error::OutOfMemory { .. } | Error::OverCap { .. } | Error::TooLong)
     }
 }

@@ -1,4 +1,5 @@
-// Modules, their kernels, and launches. Every kernel takes one Batch, on a one-dimensional grid.
+// Modules, their kernels, and launches. Every kernel takes one argument, on a one-dimensional grid.
+// The argument is a Batch, or a smaller structure that is passed on the stack in the same way.
 #include "../../kernels/batch.cuh"
 #include "driver.h"
 #include <algorithm>
@@ -13,7 +14,7 @@ namespace emulator {
 
 struct Kernel {
     void (*entry)(Batch);
-    unsigned max_threads;
+    Entry declared;
     char *static_shared;
     size_t static_shared_bytes;
     size_t max_dynamic_shared_bytes;
@@ -58,12 +59,12 @@ EXPORT Result cuModuleGetFunction(Kernel **kernel, Module *module, const char *n
     DRIVER_CALL(CONTEXT);
     auto entry = reinterpret_cast<void (*)(Batch)>(dlsym(module->library, name));
     if (!entry) return NOT_FOUND;
-    auto *bound = static_cast<int *>(dlsym(module->library, (name + std::string("_max_threads")).c_str()));
+    auto *declared = static_cast<Entry *>(dlsym(module->library, (name + std::string("_entry")).c_str()));
     auto *shared = static_cast<char **>(dlsym(module->library, "emulator_static_shared"));
     size_t shared_bytes = shared[1] - shared[0];
     if (shared_bytes > DEFAULT_SHARED_BYTES) misuse("%s has too much static shared memory", name);
-    Kernel found{entry, bound ? *bound : MAX_BLOCK_THREADS, shared[0], shared_bytes,
-                 DEFAULT_SHARED_BYTES - shared_bytes};
+    Kernel found{entry, declared ? *declared : Entry{MAX_BLOCK_THREADS, sizeof(Batch), true}, shared[0],
+                 shared_bytes, DEFAULT_SHARED_BYTES - shared_bytes};
     *kernel = &module->kernels.try_emplace(name, found).first->second;
     return SUCCESS;
 }
@@ -73,7 +74,7 @@ enum KernelAttribute { MAX_THREADS = 0, STATIC_SHARED_BYTES = 1, MAX_DYNAMIC_SHA
 EXPORT Result cuFuncGetAttribute(int *value, KernelAttribute attribute, Kernel *kernel) {
     DRIVER_CALL(CONTEXT);
     if (attribute == MAX_THREADS)
-        *value = kernel->max_threads;
+        *value = kernel->declared.max_threads;
     else if (attribute == STATIC_SHARED_BYTES)
         *value = kernel->static_shared_bytes;
     else
@@ -121,7 +122,7 @@ static void check_pointers(const Batch &batch) {
 
 static void run_grid(const Kernel &kernel, const Batch &batch, unsigned blocks, unsigned threads,
                      size_t dynamic_shared_bytes) {
-    check_pointers(batch);
+    if (kernel.declared.takes_batch) check_pointers(batch);
     gridDim = {blocks, 1, 1};
     blockDim = {threads, 1, 1};
     auto *shared = static_cast<unsigned char *>(dynamic_shared());
@@ -132,10 +133,12 @@ static void run_grid(const Kernel &kernel, const Batch &batch, unsigned blocks, 
         memset(shared, GARBAGE, dynamic_shared_bytes);
         run_block([&] { kernel.entry(batch); });
     }
-    if (std::any_of(shared + dynamic_shared_bytes, shared + max_shared_bytes(),
-                    [](unsigned char byte) { return byte != GARBAGE; }))
+    const unsigned char *rest = shared + dynamic_shared_bytes;
+    size_t rest_bytes = max_shared_bytes() - dynamic_shared_bytes;
+    if (rest_bytes && (*rest != GARBAGE || memcmp(rest, rest + 1, rest_bytes - 1)))
         misuse("a kernel wrote past its %zu bytes of dynamic shared memory", dynamic_shared_bytes);
-    if (settings.flip_bit && batch.results[0].chunks) batch.results[0].chunks->words[0] ^= 1;
+    if (settings.flip_bit && kernel.declared.takes_batch && batch.results[0].chunks)
+        batch.results[0].chunks->words[0] ^= 1;
 }
 
 EXPORT Result cuLaunchKernel(Kernel *kernel, unsigned blocks, unsigned grid_y, unsigned grid_z,
@@ -143,11 +146,12 @@ EXPORT Result cuLaunchKernel(Kernel *kernel, unsigned blocks, unsigned grid_y, u
                              unsigned dynamic_shared_bytes, Stream *stream, void **arguments, void **) {
     DRIVER_CALL(CONTEXT);
     if (grid_y != 1 || grid_z != 1 || block_y != 1 || block_z != 1) misuse("only one dimension is emulated");
-    if (!blocks || !threads || threads > kernel->max_threads ||
+    if (!blocks || !threads || threads > kernel->declared.max_threads ||
         dynamic_shared_bytes > kernel->max_dynamic_shared_bytes)
         misuse("this kernel cannot run as %u blocks of %u threads with %u bytes of dynamic shared memory",
                blocks, threads, dynamic_shared_bytes);
-    Batch batch = *static_cast<const Batch *>(arguments[0]);
+    Batch batch{};
+    memcpy(&batch, arguments[0], kernel->declared.argument_bytes);
     defer(stream, [=] { run_grid(*kernel, batch, blocks, threads, dynamic_shared_bytes); });
     return SUCCESS;
 }

@@ -2,27 +2,38 @@
 //! only to read. docs/huge-kernels.md describes the kernels.
 
 mod arena;
+mod arguments;
 mod bench;
+mod carry;
+mod product;
 mod staging;
+#[cfg(test)]
+mod tests;
+mod transform;
 
 use std::cell::RefCell;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
 pub use staging::{Staging, Transfer};
 
-use super::driver::Pinned;
+use super::driver::{Function, Grid, Pinned};
 use super::{Device, Error, Kernel, exit};
 use crate::number::Limb;
+use crate::report;
 use crate::spares::Spares;
 use crate::wide::{Machine, Term, Wide};
 use arena::{Arena, Piece};
+use arguments::{ENTRY_NAMES, Entry, MOST_LIMBS};
 use bench::Bench;
+use carry::Board;
+use product::Factors;
 
 /// What a device keeps from one workshop to the next.
 #[derive(Default)]
 pub(super) struct Stock {
+    entries: OnceLock<Result<Vec<Function>, Error>>,
     benches: Mutex<Vec<Bench>>,
     stagings: Mutex<Spares<Pinned>>,
 }
@@ -32,6 +43,8 @@ pub struct Workshop {
     bench: Bench,
     arena: Arena,
     abandoned: RefCell<Vec<Staging>>,
+    board: RefCell<Option<Board>>,
+    entries: &'static [Function],
     device: &'static Device,
 }
 
@@ -39,12 +52,20 @@ impl Device {
     /// Runs a job, after waiting for [`Workshop::kernel`] if that is not loaded. An exit waits for the
     /// job, and makes its next step fail. The job must not call the device in any other way.
     pub fn workshop<T>(&'static self, job: impl FnOnce(&Workshop) -> Result<T, Error>) -> Result<T, Error> {
+        let module = self.function(&Workshop::kernel())?;
         exit::guarded(|| {
             self.context.enter()?;
+            let find = || ENTRY_NAMES.iter().map(|name| module.sibling(name)).collect();
+            let entries = self.stock.entries.get_or_init(find).as_ref().map_err(Error::clone)?;
             let idle = self.stock.benches.lock().unwrap().pop();
-            let bench = idle.map_or_else(Bench::new, Ok)?;
-            let workshop =
-                Workshop { bench, arena: Arena::default(), abandoned: RefCell::default(), device: self };
+            let workshop = Workshop {
+                bench: idle.map_or_else(Bench::new, Ok)?,
+                arena: Arena::default(),
+                abandoned: RefCell::default(),
+                board: RefCell::default(),
+                entries,
+                device: self,
+            };
             let output = job(&workshop)?;
             workshop.bench.finish(&self.clock)?;
             self.stock.benches.lock().unwrap().push(workshop.bench);
@@ -61,13 +82,16 @@ impl Device {
 impl Workshop {
     /// All that a workshop runs, for [`Device::is_loaded`], [`Device::is_cached`] and [`Device::load`].
     pub fn kernel() -> Kernel {
-        Kernel { file: "huge.cu", defines: Vec::new() }
+        Kernel { file: "huge/module.cu", defines: Vec::new() }
     }
 
-    /// The device memory that one product needs beside its factors and its result, or `None` if it
-    /// is beyond the largest transform.
-    pub fn product_bytes(a_limbs: usize, b_limbs: usize) -> Option<usize> {
-        Some(64 * (a_limbs + b_limbs))
+    /// # Safety
+    /// `argument` is what the entry takes, and points at memory laid out for it.
+    unsafe fn launch<T>(&self, entry: Entry, grid: Grid, argument: &T) -> Result<(), Error> {
+        exit::check()?;
+        self.bench.admit((grid.blocks * grid.threads) as u64, &self.device.clock)?;
+        report::LAUNCHES.add(1);
+        unsafe { self.bench.stream.launch_grid(self.entries[entry as usize], grid, argument) }
     }
 
     fn cut(&self, bytes: usize) -> Result<Piece, Error> {
@@ -95,7 +119,10 @@ impl Machine for Workshop {
     type Error = Error;
 
     fn allocate(&self, count: usize, limbs: usize) -> Result<Wide, Error> {
-        let piece = self.cut(count.saturating_mul(limbs).saturating_mul(size_of::<Limb>()))?;
+        if count.saturating_mul(limbs) > MOST_LIMBS {
+            return Err(Error::TooLong);
+        }
+        let piece = self.cut(count * limbs * size_of::<Limb>())?;
         let address = piece.address;
         Ok(Wide::new(piece, address, count, limbs))
     }
@@ -116,11 +143,11 @@ impl Machine for Workshop {
         self.bench.stream.wait()
     }
 
-    fn multiply(&self, _to: &Wide, _a: &Wide, _b: &Wide) -> Result<(), Error> {
-        self.bench.admit(0, &self.device.clock).and(Err(Error::Incompatible))
+    fn multiply(&self, to: &Wide, a: &Wide, b: &Wide) -> Result<(), Error> {
+        self.product(to, &Factors::new(to, a, b))
     }
 
-    fn sum(&self, _to: &Wide, _terms: &[Term], _constant: i64) -> Result<(), Error> {
-        Err(Error::Incompatible)
+    fn sum(&self, to: &Wide, terms: &[Term], constant: i64) -> Result<(), Error> {
+        self.add_up(to, terms, constant)
     }
 }

@@ -6,8 +6,8 @@ use std::sync::Mutex;
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::{Workshop, packed_limbs};
-use crate::cuda::Error;
 use crate::cuda::driver::{Event, Pinned};
+use crate::cuda::{Error, exit};
 use crate::number::Limb;
 use crate::spares::Spares;
 use crate::wide::Wide;
@@ -48,7 +48,6 @@ impl Workshop {
 
     /// Queues a copy of `from`, whose numbers lie side by side, to the first limbs of `to`.
     pub fn download(&self, from: &Wide, to: Staging) -> Result<Transfer<'_>, Error> {
-        self.bench.pause(&self.device.clock)?;
         self.transfer(to, |limbs| {
             // SAFETY: as in `upload`.
             unsafe {
@@ -62,7 +61,8 @@ impl Workshop {
         staging: Staging,
         copy: impl FnOnce(&mut [Limb]) -> Result<(), Error>,
     ) -> Result<Transfer<'_>, Error> {
-        crate::cuda::exit::check()?;
+        exit::check()?;
+        self.bench.pause(&self.device.clock)?;
         let spare = self.bench.signals.borrow_mut().pop();
         let done = spare.map_or_else(Event::signal, Ok)?;
         let mut transfer = Transfer { workshop: self, parts: None };

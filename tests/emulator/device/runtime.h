@@ -15,6 +15,12 @@ namespace emulator {
 constexpr unsigned WARP = 32;
 constexpr unsigned char GARBAGE = 0xa5;
 
+// What a kernel with launch bounds says of itself.
+struct Entry {
+    unsigned max_threads, argument_bytes;
+    bool takes_batch;
+};
+
 // Reads and writes the slots of the `lanes` that take part. It runs once for all of them.
 using Combine = void (*)(void *const *slots, unsigned lanes);
 

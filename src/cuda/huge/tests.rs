@@ -1,0 +1,274 @@
+//! The workshop on a device, real or emulated. With `GMPGPU_TEST_SCALE=large` the products reach the
+//! largest transform.
+
+use std::sync::LazyLock;
+
+use fastrand::Rng;
+use num_bigint::{BigInt, BigUint};
+use num_traits::One;
+
+use super::transform::Transform;
+use super::*;
+
+static DEVICE: LazyLock<Device> = LazyLock::new(|| Device::open(0, None).unwrap());
+
+fn is_large() -> bool {
+    std::env::var_os("GMPGPU_TEST_SCALE").is_some_and(|scale| scale == "large")
+}
+
+fn on_device(job: impl FnOnce(&Workshop) -> Result<(), Error>) {
+    DEVICE.workshop(job).unwrap();
+}
+
+/// Runs of zeros, ones and noise, of any length.
+fn random_limbs(rng: &mut Rng, count: usize) -> Vec<Limb> {
+    let mut limbs = Vec::with_capacity(count);
+    while limbs.len() < count {
+        let longest = rng.usize(1..=count);
+        let (run, kind) = (rng.usize(1..=longest).min(count - limbs.len()), rng.u8(..4));
+        limbs.extend((0..run).map(|_| [0, Limb::MAX, rng.u64(..), rng.u64(..)][kind as usize]));
+    }
+    limbs
+}
+
+fn number(limbs: &[Limb]) -> BigInt {
+    BigUint::from_slice(cast_slice(limbs)).into()
+}
+
+fn put(workshop: &Workshop, count: usize, limbs: &[Limb]) -> Result<Wide, Error> {
+    let wide = workshop.allocate(count, limbs.len() / count)?;
+    workshop.write(&wide, limbs).map(|()| wide)
+}
+
+fn fetch(workshop: &Workshop, wide: &Wide) -> Result<Vec<Limb>, Error> {
+    let mut limbs = vec![0; packed_limbs(wide)];
+    workshop.read(wide, &mut limbs).map(|()| limbs)
+}
+
+/// Random numbers with random limbs between them, which a step must neither use nor change.
+struct Spaced {
+    whole: Wide,
+    limbs: Vec<Limb>,
+    wide: Wide,
+}
+
+impl Spaced {
+    fn new(workshop: &Workshop, rng: &mut Rng, count: usize, length: usize) -> Result<Self, Error> {
+        let stride = 1 + length + rng.usize(..3);
+        let limbs = random_limbs(rng, count * stride);
+        let whole = put(workshop, count, &limbs)?;
+        Ok(Spaced { wide: whole.limbs(1..1 + length), whole, limbs })
+    }
+
+    fn number(&self, index: usize) -> BigInt {
+        number(&self.limbs[index % self.wide.count * self.wide.stride + 1..][..self.wide.limbs])
+    }
+
+    fn check(
+        mut self,
+        workshop: &Workshop,
+        case: &str,
+        value: impl Fn(usize) -> BigInt,
+    ) -> Result<(), Error> {
+        let length = self.wide.limbs;
+        let mask = (BigInt::one() << (64 * length)) - 1;
+        for (index, row) in self.limbs.chunks_mut(self.wide.stride).enumerate() {
+            let expected: BigInt = value(index) & &mask;
+            let mut digits = expected.iter_u64_digits();
+            row[1..][..length].fill_with(|| digits.next().unwrap_or(0));
+        }
+        let wrong = fetch(workshop, &self.whole)?.iter().zip(&self.limbs).position(|(a, b)| a != b);
+        assert_eq!(wrong, None, "the first wrong limb, in {case}");
+        Ok(())
+    }
+}
+
+type Method = fn(&Workshop, &Wide, &Factors) -> Result<(), Error>;
+
+fn by_transform(workshop: &Workshop, to: &Wide, factors: &Factors) -> Result<(), Error> {
+    workshop.transform(to, factors, Transform::holding(factors.lengths()).unwrap())
+}
+
+/// Squares, shared factors on either side, and short results, in batches of up to `most_count`.
+fn check_random_products(method: Method, seeds: u64, most_count: usize, most_limbs: usize) {
+    for seed in 0..seeds * if is_large() { 8 } else { 1 } {
+        let rng = &mut Rng::with_seed(seed);
+        let count = if seed % 3 == 0 { 1 } else { rng.usize(1..=most_count) };
+        let lengths = [(); 2].map(|()| rng.usize(..most_limbs) >> rng.u32(..3).pow(3)).map(|n| n + 1);
+        on_device(|workshop| {
+            let a = Spaced::new(workshop, rng, if seed % 5 == 0 { 1 } else { count }, lengths[0])?;
+            let b = Spaced::new(workshop, rng, if seed % 4 == 0 { 1 } else { count }, lengths[1])?;
+            let b = if seed % 7 < 2 { &a } else { &b };
+            let whole = a.wide.limbs + b.wide.limbs;
+            let length = if rng.bool() { whole } else { rng.usize(1..=whole) };
+            let to = Spaced::new(workshop, rng, count, length)?;
+            method(workshop, &to.wide, &Factors::new(&to.wide, &a.wide, &b.wide))?;
+            let case = format!("seed {seed}: {count} products of {lengths:?} limbs, to {length}");
+            to.check(workshop, &case, |i| a.number(i) * b.number(i))
+        });
+    }
+}
+
+#[test]
+fn schoolbook_products_are_exact() {
+    check_random_products(Workshop::schoolbook, 150, 40, 40);
+    check_random_products(Workshop::schoolbook, 40, 2, 1500);
+}
+
+#[test]
+fn transformed_products_are_exact() {
+    check_random_products(by_transform, 70, 6, 600);
+    check_random_products(by_transform, 40, 3, 9000);
+}
+
+#[test]
+fn products_are_exact_by_the_method_that_the_costs_choose() {
+    check_random_products(Workshop::product, 20, if is_large() { 60 } else { 3 }, 4000);
+}
+
+/// The lengths that fill each transform: every leaf while that is quick, then one for each depth.
+fn full_lengths() -> impl Iterator<Item = [usize; 2]> {
+    let (every_leaf_to, deepest) = if is_large() { (24, 24) } else { (13, 18) };
+    let leaves = move |depth: usize| if depth <= every_leaf_to { 5..=8 } else { 5..=5 };
+    (6..=deepest)
+        .flat_map(move |depth| leaves(depth).map(move |leaf| leaf << (depth - 1)))
+        .map(|n| [n, n + 1])
+}
+
+#[test]
+fn all_ones_are_exact_at_the_largest_length_of_each_transform() {
+    for [short, long] in full_lengths() {
+        assert_eq!(Transform::holding([short, long]).unwrap().coefficients(), short + long - 1);
+        on_device(|workshop| {
+            let (ones, to) = (workshop.allocate(1, long)?, workshop.allocate(1, short + long)?);
+            workshop.sum(&ones, &[], -1)?;
+            by_transform(workshop, &to, &Factors::new(&to, &ones.limbs(0..short), &ones))?;
+            // With B = 2^64, (B^s - 1)(B^(s + 1) - 1) is 1 + B^s ((B^(s + 1) - 1) - B).
+            let limbs = fetch(workshop, &to)?;
+            let expected = |i| match i {
+                0 => 1,
+                _ if i < short => 0,
+                _ => Limb::MAX - Limb::from(i == long),
+            };
+            assert_eq!((0..limbs.len()).find(|&i| limbs[i] != expected(i)), None, "{short} limbs of ones");
+            Ok(())
+        });
+    }
+}
+
+#[test]
+fn random_factors_that_fill_each_depth_agree_modulo_a_prime() {
+    // 2^64 is 59 modulo this prime.
+    const PRIME: u128 = (1 << 64) - 59;
+    let residue = |limbs: &[Limb]| {
+        let fold = |x: u128| (x >> 64) * 59 + u128::from(x as u64);
+        limbs.iter().rev().fold(0, |sum, &limb| fold(sum * 59 + u128::from(limb))) % PRIME
+    };
+    let rng = &mut Rng::with_seed(1);
+    for [short, long] in full_lengths().filter(|&[n, _]| n < 1 << 15 || n % 5 == 0) {
+        let limbs: Vec<Limb> = (0..long + 1).map(|_| rng.u64(..)).collect();
+        on_device(|workshop| {
+            let (both, to) = (put(workshop, 1, &limbs)?, workshop.allocate(1, short + long)?);
+            by_transform(workshop, &to, &Factors::new(&to, &both.limbs(0..short), &both.limbs(1..long + 1)))?;
+            let expected = residue(&limbs[..short]) * residue(&limbs[1..]) % PRIME;
+            assert_eq!(residue(&fetch(workshop, &to)?), expected, "{short} limbs");
+            Ok(())
+        });
+    }
+}
+
+#[test]
+fn sums_are_exact() {
+    on_device(|workshop| {
+        for seed in 0..if is_large() { 3000 } else { 500 } {
+            let rng = &mut Rng::with_seed(seed);
+            let (most_count, most_limbs) = [(1, 5), (700, 4), (20, 300), (2, 3000)][seed as usize % 4];
+            let (count, length) = (rng.usize(1..=most_count), rng.usize(1..=most_limbs));
+            let (mut terms, mut operands) = (Vec::new(), Vec::new());
+            for _ in 0..rng.usize(0..=3) {
+                let [limbs, reach] = [rng.usize(1..=most_limbs), 64 * rng.usize(0..=most_limbs + 1)];
+                let [rows, masks] = [(); 2].map(|()| if rng.u8(..4) == 0 { 1 } else { count });
+                let operand = Spaced::new(workshop, rng, rows, limbs)?;
+                let when = rng.bool().then(|| Spaced::new(workshop, rng, masks, 1)).transpose()?;
+                terms.push(Term {
+                    number: operand.wide.clone(),
+                    shift: rng.i64(-(reach as i64)..=reach as i64) & if rng.bool() { -64 } else { -1 },
+                    is_subtracted: rng.bool(),
+                    when: when.as_ref().map(|when| when.wide.clone()),
+                });
+                operands.push((operand, when));
+            }
+            let constant = [0, 1, -1, i64::MAX, i64::MIN, rng.i64(..)][rng.usize(..6)];
+            let to = Spaced::new(workshop, rng, count, length)?;
+            workshop.sum(&to.wide, &terms, constant)?;
+            to.check(workshop, &format!("the sum of seed {seed}"), |i| {
+                let values = terms.iter().zip(&operands).map(|(term, (operand, when))| {
+                    let counts = when.as_ref().is_none_or(|when| when.number(i).bit(63));
+                    let shifted = (operand.number(i) << term.shift.max(0)) >> (-term.shift).max(0);
+                    shifted * i32::from(counts) * if term.is_subtracted { -1 } else { 1 }
+                });
+                values.sum::<BigInt>() + constant
+            })?;
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_carry_crosses_any_run_of_ones() {
+    let lengths: &[usize] = if is_large() { &[40_000, 1 << 20, 1 << 24] } else { &[40_000, 600_000] };
+    on_device(|workshop| {
+        for &length in lengths {
+            let (ones, to) = (workshop.allocate(1, length)?, workshop.allocate(1, length + 1)?);
+            workshop.sum(&ones, &[], -1)?;
+            workshop.sum(&to, &[Term { number: ones, shift: 0, is_subtracted: false, when: None }], 1)?;
+            let limbs = fetch(workshop, &to)?;
+            assert_eq!((limbs.iter().position(|&limb| limb != 0), limbs[length]), (Some(length), 1));
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn staged_copies_keep_their_order_even_if_nobody_waits() {
+    let limbs = random_limbs(&mut Rng::with_seed(1), 50_000);
+    let staged = DEVICE.workshop(|workshop| {
+        let wide = workshop.allocate(1, limbs.len())?;
+        for (index, part) in limbs.chunks(10_000).enumerate() {
+            let mut staging = workshop.staging(part.len())?;
+            staging.copy_from_slice(part);
+            workshop.upload(&wide.limbs(index * part.len()..(index + 1) * part.len()), staging)?;
+        }
+        workshop.download(&wide, workshop.staging(limbs.len())?)?.wait()
+    });
+    assert!(*staged.unwrap() == limbs);
+}
+
+#[test]
+fn memory_is_reused_and_the_cap_is_kept() {
+    const CAP_LIMBS: usize = 1 << 17;
+    static CAPPED: LazyLock<Device> = LazyLock::new(|| Device::open(0, Some(8 * CAP_LIMBS)).unwrap());
+    let job = |workshop: &Workshop| {
+        let (rng, mut kept) = (&mut Rng::with_seed(1), Vec::new());
+        for _ in 0..2000 {
+            let limbs = vec![rng.u64(..); rng.usize(1..2000)];
+            kept.push((put(workshop, 1, &limbs)?, limbs));
+            if kept.len() > 20 {
+                let (wide, limbs) = kept.swap_remove(rng.usize(..kept.len()));
+                assert!(fetch(workshop, &wide)? == limbs);
+            }
+        }
+        kept.clear();
+        let _all = workshop.allocate(1, CAP_LIMBS)?;
+        workshop.allocate(1, 1).map(drop)
+    };
+    assert_eq!(CAPPED.workshop(job), Err(Error::OverCap { needed: 8 * CAP_LIMBS + 128 }));
+}
+
+#[test]
+fn a_product_beyond_the_largest_transform_is_a_passing_error() {
+    assert!(Workshop::product_bytes(1 << 26, (1 << 26) + 1).is_some());
+    assert_eq!(Workshop::product_bytes(1 << 26, (1 << 26) + 2), None);
+    let [to, factor] = [1 << 28, 1 << 27].map(|limbs| Wide::new((), 0, 1, limbs));
+    assert!(DEVICE.workshop(|workshop| workshop.multiply(&to, &factor, &factor)).unwrap_err().is_passing());
+}
