@@ -16,6 +16,14 @@ struct Overfull {
     u64 low, middle, high;
 };
 
+// x += y, counting the overflow.
+DEVICE void add_limb(u64 &x, u32 &overflows, u64 y) {
+    Chain chain;
+    const u32 low = chain.add(low_word(x), low_word(y));
+    x = join(low, chain.add(high_word(x), high_word(y)));
+    overflows = chain.finish(overflows);
+}
+
 // Where a result goes, and how the blocks that write it tell each other their carries.
 struct Destination {
     Numbers numbers;

@@ -113,8 +113,10 @@ template <class Source> DEVICE void carry_places(const Destination &to, Source p
     Ballot ballots[PLACES_PER_THREAD];
     UNROLL for (u32 i = 0; i < PLACES_PER_THREAD; i++) {
         const u32 at = max(slot(i), HALO);
-        u64 below = lows[at - 1] + middles[at - 2];
-        u32 overflow = (below < middles[at - 2]) + (below + highs[at - 3] < below);
+        u64 below = lows[at - 1];
+        u32 overflow = 0;
+        add_limb(below, overflow, middles[at - 2]);
+        add_limb(below, overflow, highs[at - 3]);
         if (indices[i] == 0) overflow = 0;
         // If this wraps, it leaves at most 1, so a limb never both makes a carry and passes one.
         limbs[i] = values[i].low + middles[at - 1] + highs[at - 2] + overflow;

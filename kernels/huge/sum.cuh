@@ -8,16 +8,14 @@ DEVICE u64 term_limb(const Term &term, u32 number, u32 index) {
     const u32 upper = index - term.limbs, lower = upper - 1;
     u64 limb = upper < term.numbers.length ? __ldg(limbs + upper) : 0;
     u64 below = term.bits && lower < term.numbers.length ? __ldg(limbs + lower) : 0;
-    u64 when = term.when.limbs ? __ldg(term.when.number(number)) : ~0ull;
-    return (when >> 63 ? limb << term.bits | below >> (-term.bits & 63) : 0) ^ term.flip;
+    // A mask, since a branch would hold back the loads after it.
+    i32 when = term.when.limbs ? __ldg(reinterpret_cast<const i32 *>(term.when.number(number)) + 1) : -1;
+    return ((limb << term.bits | below >> (-term.bits & 63)) & u64(when >> 31)) ^ term.flip;
 }
 
 template <u32 Terms> DEVICE Overfull sum_place(const Sum &sum, u32 number, u32 index) {
-    Overfull place{index ? sum.extension : sum.constant, 0, 0};
-    UNROLL for (u32 i = 0; i < Terms; i++) {
-        u64 limb = term_limb(sum.terms[i], number, index);
-        place.low += limb;
-        place.middle += place.low < limb;
-    }
-    return place;
+    u64 limb = index ? sum.extension : sum.constant;
+    u32 overflows = 0;
+    UNROLL for (u32 i = 0; i < Terms; i++) add_limb(limb, overflows, term_limb(sum.terms[i], number, index));
+    return {limb, overflows, 0};
 }

@@ -137,6 +137,7 @@ fn full_lengths() -> impl Iterator<Item = [usize; 2]> {
 
 #[test]
 fn all_ones_are_exact_at_the_largest_length_of_each_transform() {
+    let mut room = vec![0; full_lengths().last().unwrap().iter().sum()];
     for [short, long] in full_lengths() {
         assert_eq!(Transform::holding([short, long]).unwrap().coefficients(), short + long - 1);
         on_device(|workshop| {
@@ -144,7 +145,8 @@ fn all_ones_are_exact_at_the_largest_length_of_each_transform() {
             workshop.sum(&ones, &[], -1)?;
             by_transform(workshop, &to, &Factors::new(&to, &ones.limbs(0..short), &ones))?;
             // With B = 2^64, (B^s - 1)(B^(s + 1) - 1) is 1 + B^s ((B^(s + 1) - 1) - B).
-            let limbs = fetch(workshop, &to)?;
+            let limbs = &mut room[..short + long];
+            workshop.read(&to, limbs)?;
             let expected = |i| match i {
                 0 => 1,
                 _ if i < short => 0,
@@ -165,10 +167,12 @@ fn random_factors_that_fill_each_depth_agree_modulo_a_prime() {
         limbs.iter().rev().fold(0, |sum, &limb| fold(sum * 59 + u128::from(limb))) % PRIME
     };
     let rng = &mut Rng::with_seed(1);
-    for [short, long] in full_lengths().filter(|&[n, _]| n < 1 << 15 || n % 5 == 0) {
-        let limbs: Vec<Limb> = (0..long + 1).map(|_| rng.u64(..)).collect();
+    let lengths: Vec<_> = full_lengths().filter(|&[n, _]| n < 1 << 15 || n % 5 == 0).collect();
+    let noise: Vec<Limb> = (0..=lengths.last().unwrap()[1]).map(|_| rng.u64(..)).collect();
+    for [short, long] in lengths {
+        let limbs = &noise[..=long];
         on_device(|workshop| {
-            let (both, to) = (put(workshop, 1, &limbs)?, workshop.allocate(1, short + long)?);
+            let (both, to) = (put(workshop, 1, limbs)?, workshop.allocate(1, short + long)?);
             by_transform(workshop, &to, &Factors::new(&to, &both.limbs(0..short), &both.limbs(1..long + 1)))?;
             let expected = residue(&limbs[..short]) * residue(&limbs[1..]) % PRIME;
             assert_eq!(residue(&fetch(workshop, &to)?), expected, "{short} limbs");
