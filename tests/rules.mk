@@ -40,11 +40,11 @@ CARGO_TEST := cargo test --release
 
 # Among them, the real NVRTC compiles the kernels.
 test-unit: $(NVRTC) | need-cargo need-gmp
-	LD_LIBRARY_PATH="$(CURDIR)/$(<D)" $(CARGO_TEST) --lib -- --skip cuda::huge::tests
+	LD_LIBRARY_PATH="$(CURDIR)/$(<D)" $(CARGO_TEST) --lib -- --skip cuda::huge::
 
 # The unit tests that need a device.
 test-workshop: emulator | need-cargo need-gmp
-	$(ON_EMULATOR) $(CARGO_TEST) --lib cuda::huge::tests
+	$(ON_EMULATOR) $(CARGO_TEST) --lib cuda::huge::
 
 test-properties: test-properties-cuda test-properties-host
 

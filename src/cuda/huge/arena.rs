@@ -44,11 +44,13 @@ impl Arena {
         Some(Piece { address: quarry.block.at(offset), bytes, quarries: self.0.clone() })
     }
 
-    /// Takes a block with room for `bytes`. A roomy one keeps the blocks of a growing job few.
+    /// Takes a block with room for `bytes`. A roomy one keeps the blocks of a growing job few, but none
+    /// holds idle more than a small part of the cap.
     pub fn grow(&self, heap: &'static Heap, bytes: usize) -> Result<(), Error> {
         let held: usize = self.0.lock().unwrap().iter().map(|quarry| quarry.block.bytes()).sum();
-        let roomy = (held / 2).max(LEAST_BLOCK_BYTES).min(heap.limit() / 16);
-        self.add(heap.take(padded(bytes).max(roomy), usize::MAX)?);
+        let (bytes, slack) = (padded(bytes), heap.limit() / 32);
+        let roomy = (held / 2).max(LEAST_BLOCK_BYTES).min(slack);
+        self.add(heap.take(bytes.max(roomy), bytes + slack)?);
         Ok(())
     }
 
@@ -65,7 +67,7 @@ impl Arena {
 }
 
 fn padded(bytes: usize) -> usize {
-    bytes.max(1).div_ceil(ALIGNMENT).saturating_mul(ALIGNMENT)
+    bytes.max(1).next_multiple_of(ALIGNMENT)
 }
 
 impl Drop for Piece {

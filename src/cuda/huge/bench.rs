@@ -9,7 +9,7 @@ use crate::cuda::Error;
 use crate::cuda::clock::KernelClock;
 use crate::cuda::driver::{Event, Stream};
 
-/// A stretch ends at this many threads, some 10 ms. A launch counts for at least a few microseconds.
+/// A stretch ends at this many threads, a few milliseconds. A small launch counts as a larger one.
 const STRETCH_THREADS: u64 = 1 << 26;
 const LEAST_LAUNCH_THREADS: u64 = 1 << 16;
 const STRETCHES_AHEAD: usize = 2;
@@ -81,5 +81,23 @@ impl Stretches {
             self.spares.push(events);
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cuda::huge::tests::on_device;
+    use crate::wide::Machine;
+
+    #[test]
+    fn a_job_that_never_reads_gets_only_a_few_stretches_ahead() {
+        on_device(|workshop| {
+            let number = workshop.allocate(1, 1)?;
+            (0..6 * STRETCH_THREADS / LEAST_LAUNCH_THREADS)
+                .try_for_each(|_| workshop.sum(&number, &[], 0))?;
+            assert_eq!(workshop.bench.stretches.borrow().queued.len(), STRETCHES_AHEAD);
+            Ok(())
+        });
     }
 }

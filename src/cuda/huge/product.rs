@@ -57,7 +57,7 @@ impl Workshop {
         // The products of limbs that lie above the result form a triangle.
         let terms = a * b - (a + b).saturating_sub(to.limbs + 1).pow(2) / 2;
         let card = self.device.card.multiprocessors;
-        let by_schoolbook = cost::schoolbook_nanoseconds(to.count * terms, card);
+        let by_schoolbook = cost::schoolbook_nanoseconds(to.count * terms, to.count * to.limbs, card);
         let butterflies = to.count * transform.butterflies();
         if by_schoolbook < cost::transform_nanoseconds(butterflies, transform.launches(), card) {
             self.schoolbook(to, factors)

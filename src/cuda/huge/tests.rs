@@ -16,7 +16,7 @@ fn is_large() -> bool {
     std::env::var_os("GMPGPU_TEST_SCALE").is_some_and(|scale| scale == "large")
 }
 
-fn on_device(job: impl FnOnce(&Workshop) -> Result<(), Error>) {
+pub fn on_device(job: impl FnOnce(&Workshop) -> Result<(), Error>) {
     DEVICE.workshop(job).unwrap();
 }
 
@@ -267,6 +267,22 @@ fn memory_is_reused_and_the_cap_is_kept() {
         workshop.allocate(1, 1).map(drop)
     };
     assert_eq!(CAPPED.workshop(job), Err(Error::OverCap { needed: 8 * CAP_LIMBS + 128 }));
+}
+
+#[test]
+fn a_product_needs_about_the_memory_that_it_says() {
+    const LIMBS: usize = 1 << 14;
+    let needed = 4 * 8 * LIMBS + Workshop::product_bytes(LIMBS, LIMBS).unwrap();
+    let multiply = |cap| {
+        Box::leak(Box::new(Device::open(0, Some(cap))?)).workshop(|workshop| {
+            let all = workshop.allocate(1, 4 * LIMBS)?;
+            let [to, a, b] = [0..2, 2..3, 3..4].map(|part| all.limbs(part.start * LIMBS..part.end * LIMBS));
+            workshop.sum(&all.limbs(2 * LIMBS..4 * LIMBS), &[], -1)?;
+            workshop.multiply(&to, &a, &b)
+        })
+    };
+    assert_eq!(multiply(needed + needed / 8), Ok(()));
+    assert!(multiply(needed / 2).unwrap_err().is_passing());
 }
 
 #[test]
