@@ -13,6 +13,7 @@ extern "C" __global__ void __launch_bounds__(CARRY_THREADS) run(Sum sum) { add_t
 extern "C" __global__ void __launch_bounds__(CARRY_THREADS) sum_of_two(Sum sum) { add_terms<2>(sum); }
 extern "C" __global__ void __launch_bounds__(CARRY_THREADS) sum_of_three(Sum sum) { add_terms<3>(sum); }
 
+// Asking for only four resident blocks leaves registers for all the loads in flight.
 extern "C" __global__ void __launch_bounds__(SCHOOLBOOK_THREADS, 4) schoolbook(Schoolbook job) {
     schoolbook_places(job);
 }
