@@ -1,6 +1,7 @@
 //! GMP's C ABI, with big-number arithmetic offloaded to CUDA. docs/architecture.md is the map.
 
 mod abi;
+mod bell;
 mod column;
 mod cost;
 mod cuda;

@@ -5,6 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::fmt::{self, Write as _};
 use std::io::{self, Write as _};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use serde_json::json;
@@ -64,8 +65,19 @@ impl Counter {
     }
 }
 
-static CALLS: [[Counter; ROUTES.len()]; Op::ALL.len()] =
-    [const { [const { Counter::new() }; ROUTES.len()] }; Op::ALL.len()];
+type Tally = [Counter; ROUTES.len()];
+
+const fn tally() -> Tally {
+    [const { Counter::new() }; ROUTES.len()]
+}
+
+/// More than there are functions that take huge numbers to the device.
+const HUGE_FUNCTIONS: usize = 64;
+
+static CALLS: [Tally; Op::ALL.len()] = [const { tally() }; Op::ALL.len()];
+/// Plain calls on huge numbers, by function, in the order of their first use.
+static HUGE_CALLS: [(OnceLock<&str>, Tally); HUGE_FUNCTIONS] =
+    [const { (OnceLock::new(), tally()) }; HUGE_FUNCTIONS];
 pub static LAUNCHES: Counter = Counter::new();
 /// Times that a flush or a read waited for the queue.
 pub static FLUSHES: Counter = Counter::new();
@@ -78,42 +90,55 @@ pub fn count_calls(op: Op, route: Route, calls: usize) {
     CALLS[op as usize][route as usize].add(calls as u64);
 }
 
+pub fn count_huge_call(function: &'static str, route: Route) {
+    let own = HUGE_CALLS.iter().find(|(name, _)| *name.get_or_init(|| function) == function);
+    own.into_iter().for_each(|(_, tally)| tally[route as usize].add(1));
+}
+
 /// Starts a forked child's tally from nothing.
 pub fn reset() {
     let totals = [&LAUNCHES, &FLUSHES, &KERNEL_NANOSECONDS, &VERIFIED, &MISMATCHES];
-    CALLS.iter().flatten().chain(totals).for_each(|counter| counter.0.store(0, Relaxed));
+    let tallies = CALLS.iter().chain(HUGE_CALLS.iter().map(|(_, tally)| tally));
+    tallies.flatten().chain(totals).for_each(|counter| counter.0.store(0, Relaxed));
 }
 
 struct Row {
-    op: Op,
+    name: &'static str,
     place: &'static str,
     reason: &'static str,
     calls: u64,
 }
 
-fn rows() -> impl Iterator<Item = Row> {
-    let row = |op: Op, &(route, reason): &(Route, &'static str)| Row {
-        op,
+fn rows_of((name, tally): (&'static str, &'static Tally)) -> impl Iterator<Item = Row> {
+    let row = move |&(route, reason): &(Route, &'static str)| Row {
+        name,
         place: if route == Route::Device { "device" } else { "host" },
         reason,
-        calls: CALLS[op as usize][route as usize].get(),
+        calls: tally[route as usize].get(),
     };
-    Op::ALL
-        .iter()
-        .flat_map(move |&op| ROUTES.iter().map(move |route| row(op, route)))
-        .filter(|row| row.calls > 0)
+    ROUTES.iter().map(row).filter(|row| row.calls > 0)
 }
 
-fn calls_on(place: &str) -> u64 {
-    rows().filter(|row| row.place == place).map(|row| row.calls).sum()
+fn queued_rows() -> impl Iterator<Item = Row> {
+    Op::ALL.iter().map(|op| op.name()).zip(&CALLS).flat_map(rows_of)
+}
+
+fn rows() -> impl Iterator<Item = Row> {
+    let huge = HUGE_CALLS.iter().map_while(|(name, tally)| Some((*name.get()?, tally)));
+    queued_rows().chain(huge.flat_map(rows_of))
+}
+
+fn calls_on(place: &str, rows: impl Iterator<Item = Row>) -> u64 {
+    rows.filter(|row| row.place == place).map(|row| row.calls).sum()
 }
 
 pub fn device_calls() -> u64 {
-    calls_on("device")
+    calls_on("device", rows())
 }
 
+/// A plain call that stays with GMP is not among them.
 pub fn host_calls() -> u64 {
-    calls_on("host")
+    calls_on("host", queued_rows())
 }
 
 pub fn kernel_seconds() -> f64 {
@@ -143,8 +168,8 @@ fn text() -> String {
         host_calls(),
         FLUSHES.get()
     );
-    for Row { op, place, reason, calls } in rows() {
-        let _ = write!(text, "\n  {:<14} {calls:>12}  {place}: {reason}", op.name());
+    for Row { name, place, reason, calls } in rows() {
+        let _ = write!(text, "\n  {name:<16} {calls:>12}  {place}: {reason}");
     }
     if VERIFIED.get() > 0 {
         let _ = write!(text, "\n  {} device results verified, {} wrong", VERIFIED.get(), MISMATCHES.get());
@@ -153,7 +178,7 @@ fn text() -> String {
 }
 
 fn json() -> serde_json::Value {
-    let row = |row: Row| json!({ "operation": row.op.name(), "place": row.place, "reason": row.reason, "calls": row.calls });
+    let row = |row: Row| json!({ "operation": row.name, "place": row.place, "reason": row.reason, "calls": row.calls });
     json!({
         "device_calls": device_calls(),
         "host_calls": host_calls(),

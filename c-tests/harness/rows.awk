@@ -1,7 +1,7 @@
 # Rewrites src/abi/table.rs as one `ROW(name, operands...)` for each function.
 
 /^exports!/ { inside = 1; next }
-inside { sub(/\/\/.*/, ""); gsub(/=> [a-z_:]*/, ""); table = table $0 }
+inside { sub(/\/\/.*/, ""); gsub(/=> [a-z0-9_:]*/, ""); table = table $0 }
 
 END {
     groups = split(table, group, ";")

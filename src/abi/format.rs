@@ -1,6 +1,9 @@
 //! Lists the arguments that a format of `gmp_printf` or `gmp_scanf` takes, to find the numbers among them.
 //! It must step through them exactly as GMP does, also where the format is malformed.
 
+use std::iter;
+use std::ops::Range;
+
 use super::operand::Kind;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,25 +19,44 @@ pub enum Argument {
 /// Calls its second argument with each argument of a format, in order.
 pub type Walk = fn(&[u8], &mut dyn FnMut(Argument));
 
-pub fn printed(format: &[u8], take: &mut dyn FnMut(Argument)) {
-    let mut bytes = format.iter().copied();
-    while bytes.any(|byte| byte == b'%') {
-        let mut size = 0;
-        for byte in bytes.by_ref() {
+/// One conversion of a format for printing.
+pub struct Conversion {
+    /// From its `%` on.
+    pub place: Range<usize>,
+    stars: usize,
+    value: &'static [Argument],
+}
+
+impl Conversion {
+    pub fn arguments(&self) -> impl Iterator<Item = Argument> {
+        iter::repeat_n(Argument::Word, self.stars).chain(self.value.iter().copied())
+    }
+}
+
+pub fn conversions(format: &[u8]) -> impl Iterator<Item = Conversion> {
+    let mut bytes = format.iter().copied().enumerate();
+    iter::from_fn(move || {
+        let (start, _) = bytes.find(|&(_, byte)| byte == b'%')?;
+        let (mut size, mut stars) = (0, 0);
+        for (index, byte) in bytes.by_ref() {
             match (byte, size) {
                 (b'l', b'l') => size = b'L',
                 (b'F' | b'L' | b'M' | b'N' | b'Q' | b'Z' | b'h' | b'j' | b'l' | b'q' | b't' | b'z', _) => {
                     size = byte
                 }
                 (b'#' | b'\'' | b'+' | b' ' | b'-' | b'.' | b'0'..=b'9', _) => {}
-                (b'*', _) => take(Argument::Word),
+                (b'*', _) => stars += 1,
                 _ => {
-                    printed_by(byte, size).iter().copied().for_each(&mut *take);
-                    break;
+                    return Some(Conversion { place: start..index + 1, stars, value: printed_by(byte, size) });
                 }
             }
         }
-    }
+        Some(Conversion { place: start..format.len(), stars, value: &[] })
+    })
+}
+
+pub fn printed(format: &[u8], take: &mut dyn FnMut(Argument)) {
+    conversions(format).for_each(|conversion| conversion.arguments().for_each(&mut *take));
 }
 
 fn printed_by(conversion: u8, size: u8) -> &'static [Argument] {

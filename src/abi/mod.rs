@@ -8,6 +8,7 @@ mod control;
 mod enqueue;
 mod export;
 mod format;
+mod huge;
 mod operand;
 mod pending;
 mod process;

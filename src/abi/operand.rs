@@ -137,8 +137,8 @@ unsafe fn read_converted(walk: format::Walk, format: *mut (), mut rest: Argument
         walk(CStr::from_ptr(format.cast()).to_bytes(), &mut |argument| match argument {
             Argument::Number(kind) => read(kind, rest.pointer()),
             Argument::Word => _ = rest.pointer(),
-            Argument::Double => rest.skip_double(),
-            Argument::LongDouble => rest.skip_long_double(),
+            Argument::Double => _ = rest.double(),
+            Argument::LongDouble => _ = rest.long_double(),
         });
     }
 }

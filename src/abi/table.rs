@@ -5,13 +5,13 @@
 use super::export::exports;
 use super::operand::Kind::{F, Q, Z};
 use super::operand::Operand::*;
-use super::replaced;
+use super::{huge, replaced};
 
 exports! {
     // Integers
     [Init(Z)]:
-        __gmpz_init, __gmpz_init2, __gmpz_inits, __gmpz_init_set_d, __gmpz_init_set_si, __gmpz_init_set_str,
-        __gmpz_init_set_ui, __gmpz_array_init, __gmpz_roinit_n;
+        __gmpz_init, __gmpz_init2, __gmpz_inits, __gmpz_init_set_d, __gmpz_init_set_si,
+        __gmpz_init_set_str => huge::mpz_init_set_str, __gmpz_init_set_ui, __gmpz_array_init, __gmpz_roinit_n;
     [Init(Z), Read(Z)]: __gmpz_init_set;
     [Clear(Z)]: __gmpz_clear;
     [ClearList(Z)]: __gmpz_clears;
@@ -29,37 +29,46 @@ exports! {
         __gmpz_legendre;
     [Read(Z), Read(Z), Read(Z)]: __gmpz_congruent_p;
     [Other, Read(Z)]: __gmpz_get_d_2exp, __gmpz_out_raw, __gmpz_si_kronecker, __gmpz_ui_kronecker;
-    [Other, Other, Read(Z)]: __gmpz_get_str, __gmpz_out_str;
+    [Other, Other, Read(Z)]: __gmpz_get_str => huge::mpz_get_str, __gmpz_out_str => huge::mpz_out_str;
     [Other, Other, Other, Other, Other, Other, Read(Z)]: __gmpz_export;
     [Write(Z)]:
-        __gmpz_bin_uiui, __gmpz_fac_ui, __gmpz_2fac_ui, __gmpz_mfac_uiui, __gmpz_primorial_ui, __gmpz_fib_ui,
-        __gmpz_lucnum_ui, __gmpz_import, __gmpz_limbs_write, __gmpz_random, __gmpz_random2, __gmpz_rrandomb,
-        __gmpz_urandomb, __gmpz_set_d, __gmpz_set_si, __gmpz_set_ui, __gmpz_ui_pow_ui;
+        __gmpz_bin_uiui => huge::mpz_bin_uiui, __gmpz_fac_ui => huge::mpz_fac_ui, __gmpz_2fac_ui,
+        __gmpz_mfac_uiui, __gmpz_primorial_ui, __gmpz_fib_ui => huge::mpz_fib_ui, __gmpz_lucnum_ui,
+        __gmpz_import, __gmpz_limbs_write, __gmpz_random, __gmpz_random2, __gmpz_rrandomb, __gmpz_urandomb,
+        __gmpz_set_d, __gmpz_set_si, __gmpz_set_ui, __gmpz_ui_pow_ui => huge::mpz_ui_pow_ui;
     [Write(Z), Read(Z)]:
         __gmpz_set, __gmpz_abs, __gmpz_neg, __gmpz_com, __gmpz_add_ui, __gmpz_sub_ui, __gmpz_mul_2exp,
         __gmpz_mul_si, __gmpz_mul_ui, __gmpz_cdiv_q_2exp, __gmpz_cdiv_q_ui, __gmpz_cdiv_r_2exp,
         __gmpz_cdiv_r_ui, __gmpz_fdiv_q_2exp, __gmpz_fdiv_q_ui, __gmpz_fdiv_r_2exp, __gmpz_fdiv_r_ui,
         __gmpz_tdiv_q_2exp, __gmpz_tdiv_q_ui, __gmpz_tdiv_r_2exp, __gmpz_tdiv_r_ui, __gmpz_divexact_ui,
-        __gmpz_bin_ui, __gmpz_gcd_ui, __gmpz_lcm_ui, __gmpz_nextprime, __gmpz_pow_ui, __gmpz_root, __gmpz_sqrt;
+        __gmpz_bin_ui => huge::mpz_bin_ui, __gmpz_gcd_ui, __gmpz_lcm_ui, __gmpz_nextprime,
+        __gmpz_pow_ui => huge::mpz_pow_ui, __gmpz_root, __gmpz_sqrt => huge::mpz_sqrt;
     [Write(Z), Read(Z), Read(Z)]:
-        __gmpz_add, __gmpz_sub, __gmpz_mul, __gmpz_mod, __gmpz_and, __gmpz_ior, __gmpz_xor, __gmpz_cdiv_q,
-        __gmpz_cdiv_r, __gmpz_fdiv_q, __gmpz_fdiv_r, __gmpz_tdiv_q, __gmpz_tdiv_r, __gmpz_divexact, __gmpz_gcd,
-        __gmpz_lcm, __gmpz_remove;
-    [Write(Z), Read(Z), Read(Z), Read(Z)]: __gmpz_powm, __gmpz_powm_sec;
-    [Write(Z), Read(Z), Other, Read(Z)]: __gmpz_powm_ui;
+        __gmpz_add, __gmpz_sub, __gmpz_mul => huge::mpz_mul, __gmpz_mod => huge::mpz_mod, __gmpz_and,
+        __gmpz_ior, __gmpz_xor, __gmpz_cdiv_q => huge::mpz_cdiv_q, __gmpz_cdiv_r => huge::mpz_cdiv_r,
+        __gmpz_fdiv_q => huge::mpz_fdiv_q, __gmpz_fdiv_r => huge::mpz_fdiv_r,
+        __gmpz_tdiv_q => huge::mpz_tdiv_q, __gmpz_tdiv_r => huge::mpz_tdiv_r,
+        __gmpz_divexact => huge::mpz_divexact, __gmpz_gcd, __gmpz_lcm, __gmpz_remove;
+    [Write(Z), Read(Z), Read(Z), Read(Z)]: __gmpz_powm => huge::mpz_powm, __gmpz_powm_sec;
+    [Write(Z), Read(Z), Other, Read(Z)]: __gmpz_powm_ui => huge::mpz_powm_ui;
     [Write(Z), Other, Read(Z)]: __gmpz_ui_sub, __gmpz_urandomm;
     [Write(Z), Read(Q)]: __gmpz_set_q, __gmpq_get_num, __gmpq_get_den;
     [Write(Z), Read(F)]: __gmpz_set_f;
-    [Write(Z), Write(Z)]: __gmpz_fib2_ui, __gmpz_lucnum2_ui;
+    [Write(Z), Write(Z)]: __gmpz_fib2_ui => huge::mpz_fib2_ui, __gmpz_lucnum2_ui;
     [Write(Z), Write(Z), Read(Z)]:
-        __gmpz_cdiv_qr_ui, __gmpz_fdiv_qr_ui, __gmpz_tdiv_qr_ui, __gmpz_rootrem, __gmpz_sqrtrem;
-    [Write(Z), Write(Z), Read(Z), Read(Z)]: __gmpz_cdiv_qr, __gmpz_fdiv_qr, __gmpz_tdiv_qr;
+        __gmpz_cdiv_qr_ui, __gmpz_fdiv_qr_ui, __gmpz_tdiv_qr_ui, __gmpz_rootrem,
+        __gmpz_sqrtrem => huge::mpz_sqrtrem;
+    [Write(Z), Write(Z), Read(Z), Read(Z)]:
+        __gmpz_cdiv_qr => huge::mpz_cdiv_qr, __gmpz_fdiv_qr => huge::mpz_fdiv_qr,
+        __gmpz_tdiv_qr => huge::mpz_tdiv_qr;
     [Write(Z), Write(Z), Write(Z), Read(Z), Read(Z)]: __gmpz_gcdext;
     [Both(Z)]:
-        __gmpz_clrbit, __gmpz_combit, __gmpz_setbit, __gmpz_inp_raw, __gmpz_inp_str, __gmpz_set_str,
-        __gmpz_limbs_finish, __gmpz_limbs_modify, __gmpz_realloc, __gmpz_realloc2;
+        __gmpz_clrbit, __gmpz_combit, __gmpz_setbit, __gmpz_inp_raw, __gmpz_inp_str,
+        __gmpz_set_str => huge::mpz_set_str, __gmpz_limbs_finish, __gmpz_limbs_modify, __gmpz_realloc,
+        __gmpz_realloc2;
     [Both(Z), Read(Z)]: __gmpz_addmul_ui, __gmpz_submul_ui, __gmpz_prevprime;
-    [Both(Z), Read(Z), Read(Z)]: __gmpz_addmul, __gmpz_submul, __gmpz_invert;
+    [Both(Z), Read(Z), Read(Z)]:
+        __gmpz_addmul => huge::mpz_addmul, __gmpz_submul => huge::mpz_submul, __gmpz_invert;
 
     // Rationals
     [Init(Q)]: __gmpq_init, __gmpq_inits;
@@ -94,27 +103,34 @@ exports! {
     [Read(F), Read(F)]: __gmpf_cmp, __gmpf_eq;
     [Read(F), Read(Z)]: __gmpf_cmp_z;
     [Other, Read(F)]: __gmpf_get_d_2exp;
-    [Other, Other, Other, Read(F)]: __gmpf_out_str;
+    [Other, Other, Other, Read(F)]: __gmpf_out_str => huge::mpf_out_str;
     // libgmpxx prints through `__gmp_doprnt_mpf2`, which gmp.h does not declare.
-    [Other, Other, Other, Other, Read(F)]: __gmpf_get_str, __gmp_doprnt_mpf2;
-    [Write(F)]: __gmpf_set_d, __gmpf_set_si, __gmpf_set_ui, __gmpf_sqrt_ui, __gmpf_random2, __gmpf_urandomb;
+    [Other, Other, Other, Other, Read(F)]: __gmpf_get_str => huge::mpf_get_str, __gmp_doprnt_mpf2;
+    [Write(F)]:
+        __gmpf_set_d, __gmpf_set_si, __gmpf_set_ui, __gmpf_sqrt_ui => huge::mpf_sqrt_ui, __gmpf_random2,
+        __gmpf_urandomb;
     [Write(F), Read(F)]:
         __gmpf_set, __gmpf_abs, __gmpf_neg, __gmpf_ceil, __gmpf_floor, __gmpf_trunc, __gmpf_add_ui,
         __gmpf_sub_ui, __gmpf_mul_2exp, __gmpf_mul_ui, __gmpf_div_2exp, __gmpf_div_ui, __gmpf_pow_ui,
-        __gmpf_sqrt;
-    [Write(F), Read(F), Read(F)]: __gmpf_add, __gmpf_sub, __gmpf_mul, __gmpf_div, __gmpf_reldiff;
-    [Write(F), Other, Read(F)]: __gmpf_ui_div, __gmpf_ui_sub;
+        __gmpf_sqrt => huge::mpf_sqrt;
+    [Write(F), Read(F), Read(F)]:
+        __gmpf_add, __gmpf_sub, __gmpf_mul => huge::mpf_mul, __gmpf_div => huge::mpf_div, __gmpf_reldiff;
+    [Write(F), Other, Read(F)]: __gmpf_ui_div => huge::mpf_ui_div, __gmpf_ui_sub;
     [Write(F), Read(Z)]: __gmpf_set_z;
     [Write(F), Read(Q)]: __gmpf_set_q;
     [Both(F)]: __gmpf_inp_str, __gmpf_set_str, __gmpf_set_prec, __gmpf_set_prec_raw;
 
     // Formatted output and input
-    [Printf]: __gmp_printf;
-    [Other, Printf]: __gmp_asprintf, __gmp_fprintf, __gmp_sprintf, __gmp_obstack_printf;
-    [Other, Other, Printf]: __gmp_snprintf;
-    [Vprintf]: __gmp_vprintf;
-    [Other, Vprintf]: __gmp_vasprintf, __gmp_vfprintf, __gmp_vsprintf, __gmp_obstack_vprintf;
-    [Other, Other, Vprintf]: __gmp_vsnprintf;
+    [Printf]: __gmp_printf => huge::gmp_printf;
+    [Other, Printf]:
+        __gmp_asprintf => huge::gmp_asprintf, __gmp_fprintf => huge::gmp_fprintf,
+        __gmp_sprintf => huge::gmp_sprintf, __gmp_obstack_printf => huge::gmp_obstack_printf;
+    [Other, Other, Printf]: __gmp_snprintf => huge::gmp_snprintf;
+    [Vprintf]: __gmp_vprintf => huge::gmp_vprintf;
+    [Other, Vprintf]:
+        __gmp_vasprintf => huge::gmp_vasprintf, __gmp_vfprintf => huge::gmp_vfprintf,
+        __gmp_vsprintf => huge::gmp_vsprintf, __gmp_obstack_vprintf => huge::gmp_obstack_vprintf;
+    [Other, Other, Vprintf]: __gmp_vsnprintf => huge::gmp_vsnprintf;
     [Scanf]: __gmp_scanf;
     [Other, Scanf]: __gmp_fscanf, __gmp_sscanf;
     [Vscanf]: __gmp_vscanf;
@@ -131,18 +147,20 @@ exports! {
 
     // Limb arrays, which are never pending
     []:
-        __gmpn_add, __gmpn_add_1, __gmpn_add_n, __gmpn_addmul_1, __gmpn_cmp, __gmpn_zero_p,
-        __gmpn_divexact_1, __gmpn_divexact_by3c, __gmpn_divrem, __gmpn_divrem_1, __gmpn_divrem_2,
+        __gmpn_add, __gmpn_add_1, __gmpn_add_n, __gmpn_addmul_1, __gmpn_cmp, __gmpn_zero_p, __gmpn_divexact_1,
+        __gmpn_divexact_by3c, __gmpn_divrem => huge::mpn_divrem, __gmpn_divrem_1, __gmpn_divrem_2,
         __gmpn_div_qr_1, __gmpn_div_qr_2, __gmpn_gcd, __gmpn_gcd_11, __gmpn_gcd_1, __gmpn_gcdext_1,
-        __gmpn_gcdext, __gmpn_get_str, __gmpn_hamdist, __gmpn_lshift, __gmpn_mod_1, __gmpn_mul, __gmpn_mul_1,
-        __gmpn_mul_n, __gmpn_sqr, __gmpn_neg, __gmpn_com, __gmpn_perfect_square_p, __gmpn_perfect_power_p,
+        __gmpn_gcdext, __gmpn_get_str => huge::mpn_get_str, __gmpn_hamdist, __gmpn_lshift, __gmpn_mod_1,
+        __gmpn_mul => huge::mpn_mul, __gmpn_mul_1, __gmpn_mul_n => huge::mpn_mul_n,
+        __gmpn_sqr => huge::mpn_sqr, __gmpn_neg, __gmpn_com, __gmpn_perfect_square_p, __gmpn_perfect_power_p,
         __gmpn_popcount, __gmpn_pow_1, __gmpn_preinv_mod_1, __gmpn_random, __gmpn_random2, __gmpn_rshift,
-        __gmpn_scan0, __gmpn_scan1, __gmpn_set_str, __gmpn_sizeinbase, __gmpn_sqrtrem, __gmpn_sub,
-        __gmpn_sub_1, __gmpn_sub_n, __gmpn_submul_1, __gmpn_tdiv_qr, __gmpn_and_n, __gmpn_andn_n,
-        __gmpn_nand_n, __gmpn_ior_n, __gmpn_iorn_n, __gmpn_nior_n, __gmpn_xor_n, __gmpn_xnor_n, __gmpn_copyi,
-        __gmpn_copyd, __gmpn_zero, __gmpn_cnd_add_n, __gmpn_cnd_sub_n, __gmpn_sec_add_1,
-        __gmpn_sec_add_1_itch, __gmpn_sec_sub_1, __gmpn_sec_sub_1_itch, __gmpn_cnd_swap, __gmpn_sec_mul,
-        __gmpn_sec_mul_itch, __gmpn_sec_sqr, __gmpn_sec_sqr_itch, __gmpn_sec_powm, __gmpn_sec_powm_itch,
-        __gmpn_sec_tabselect, __gmpn_sec_div_qr, __gmpn_sec_div_qr_itch, __gmpn_sec_div_r,
-        __gmpn_sec_div_r_itch, __gmpn_sec_invert, __gmpn_sec_invert_itch;
+        __gmpn_scan0, __gmpn_scan1, __gmpn_set_str => huge::mpn_set_str, __gmpn_sizeinbase,
+        __gmpn_sqrtrem => huge::mpn_sqrtrem, __gmpn_sub, __gmpn_sub_1, __gmpn_sub_n, __gmpn_submul_1,
+        __gmpn_tdiv_qr => huge::mpn_tdiv_qr, __gmpn_and_n, __gmpn_andn_n, __gmpn_nand_n, __gmpn_ior_n,
+        __gmpn_iorn_n, __gmpn_nior_n, __gmpn_xor_n, __gmpn_xnor_n, __gmpn_copyi, __gmpn_copyd, __gmpn_zero,
+        __gmpn_cnd_add_n, __gmpn_cnd_sub_n, __gmpn_sec_add_1, __gmpn_sec_add_1_itch, __gmpn_sec_sub_1,
+        __gmpn_sec_sub_1_itch, __gmpn_cnd_swap, __gmpn_sec_mul, __gmpn_sec_mul_itch, __gmpn_sec_sqr,
+        __gmpn_sec_sqr_itch, __gmpn_sec_powm, __gmpn_sec_powm_itch, __gmpn_sec_tabselect, __gmpn_sec_div_qr,
+        __gmpn_sec_div_qr_itch, __gmpn_sec_div_r, __gmpn_sec_div_r_itch, __gmpn_sec_invert,
+        __gmpn_sec_invert_itch;
 }

@@ -38,22 +38,53 @@ impl Arguments {
         unsafe { *self.pointer().cast() }
     }
 
-    pub fn skip_double(&mut self) {
-        if self.next_vector < ALL_REGISTERS {
+    /// Takes a `double`, as its bits.
+    pub unsafe fn double(&mut self) -> u64 {
+        let place = if self.next_vector < ALL_REGISTERS {
             self.next_vector += 16;
+            self.registers.wrapping_add(self.next_vector as usize - 16)
         } else {
-            self.take_from_stack(8);
-        }
+            self.take_from_stack(8)
+        };
+        unsafe { *place.cast() }
     }
 
-    pub fn skip_long_double(&mut self) {
-        self.take_from_stack(16);
+    pub unsafe fn long_double(&mut self) -> [u64; 2] {
+        unsafe { *self.take_from_stack(16).cast() }
     }
 
     fn take_from_stack(&mut self, size: usize) -> *const u8 {
         let place = self.stack.map_addr(|address| address.next_multiple_of(size));
         self.stack = place.wrapping_add(size);
         place
+    }
+}
+
+/// Arguments for a `va_list` of our own making, laid out as on the stack.
+#[derive(Default)]
+pub struct Stack {
+    /// For their alignment, which a `long double` needs.
+    pairs: Vec<u128>,
+    words: usize,
+}
+
+impl Stack {
+    /// Adds a pointer, an integer or a `double`.
+    pub fn push(&mut self, word: u64) {
+        self.pairs.resize(self.words / 2 + 1, 0);
+        self.pairs[self.words / 2] |= u128::from(word) << (64 * (self.words % 2));
+        self.words += 1;
+    }
+
+    pub fn push_long_double(&mut self, halves: [u64; 2]) {
+        self.words = self.words.next_multiple_of(2);
+        halves.into_iter().for_each(|half| self.push(half));
+    }
+
+    /// Valid until the next change.
+    pub fn list(&self) -> Arguments {
+        let stack = self.pairs.as_ptr().cast();
+        Arguments { next_integer: INTEGER_REGISTERS, next_vector: ALL_REGISTERS, stack, registers: stack }
     }
 }
 
@@ -152,30 +183,42 @@ macro_rules! stub {
 }
 pub(super) use stub;
 
-/// Entered by a jump with the row in r11. Saves the argument registers as a variadic function would, has
-/// `prepare` settle them, and jumps to where it says. rax counts a variadic call's vector registers.
+/// With the return address, this keeps the stack aligned to 16 bytes at a call.
+const FRAME: usize = (ALL_REGISTERS as usize + 8 + size_of::<Arguments>()).next_multiple_of(16) + 8;
+
+/// Opens a frame, saves the argument registers as a variadic function would, and points rsi at [`Arguments`].
+macro_rules! save_arguments {
+    () => {
+        concat!(
+            ".cfi_startproc\n",
+            "sub rsp, {frame}\n",
+            ".cfi_adjust_cfa_offset {frame}\n",
+            "mov [rsp], rdi\n",
+            "mov [rsp + 8], rsi\n",
+            "mov [rsp + 16], rdx\n",
+            "mov [rsp + 24], rcx\n",
+            "mov [rsp + 32], r8\n",
+            "mov [rsp + 40], r9\n",
+            ".irp n, 0, 1, 2, 3, 4, 5, 6, 7\n",
+            "  movups [rsp + {vectors} + 16 * \\n], xmm\\n\n",
+            ".endr\n",
+            "mov [rsp + {rax}], rax\n",
+            "lea rsi, [rsp + {arguments}]\n",
+            "mov dword ptr [rsi], 0\n",
+            "mov dword ptr [rsi + 4], {vectors}\n",
+            "lea rax, [rsp + {frame} + 8]\n",
+            "mov [rsi + 8], rax\n",
+            "mov [rsi + 16], rsp\n",
+        )
+    };
+}
+
+/// Entered by a jump with the row in r11. Has `prepare` settle the arguments, and jumps to where it
+/// says. rax counts a variadic call's vector registers.
 #[unsafe(naked)]
 pub unsafe extern "C-unwind" fn slow_path() {
     naked_asm!(
-        ".cfi_startproc",
-        "sub rsp, {frame}",
-        ".cfi_adjust_cfa_offset {frame}",
-        "mov [rsp], rdi",
-        "mov [rsp + 8], rsi",
-        "mov [rsp + 16], rdx",
-        "mov [rsp + 24], rcx",
-        "mov [rsp + 32], r8",
-        "mov [rsp + 40], r9",
-        ".irp n, 0, 1, 2, 3, 4, 5, 6, 7",
-        "  movups [rsp + {vectors} + 16 * \\n], xmm\\n",
-        ".endr",
-        "mov [rsp + {rax}], rax",
-        "lea rsi, [rsp + {arguments}]",
-        "mov dword ptr [rsi], 0",
-        "mov dword ptr [rsi + 4], {vectors}",
-        "lea rax, [rsp + {frame} + 8]",
-        "mov [rsi + 8], rax",
-        "mov [rsi + 16], rsp",
+        save_arguments!(),
         "mov rdi, r11",
         "call {prepare}",
         "mov r11, rax",
@@ -196,8 +239,7 @@ pub unsafe extern "C-unwind" fn slow_path() {
         vectors = const INTEGER_REGISTERS,
         rax = const ALL_REGISTERS,
         arguments = const ALL_REGISTERS + 8,
-        // With the return address, this keeps the stack aligned to 16 bytes at the call.
-        frame = const (ALL_REGISTERS as usize + 8 + size_of::<Arguments>()).next_multiple_of(16) + 8,
+        frame = const FRAME,
         prepare = sym prepare,
     )
 }
@@ -224,4 +266,41 @@ pub fn prefetch(intent: Intent, start: *const Limb, count: usize) {
             },
         }
     }
+}
+
+/// Defines `$name`, which takes any arguments and returns the `int` that `$function` makes of them.
+macro_rules! variadic {
+    ($name:ident, $function:expr) => {
+        #[unsafe(naked)]
+        pub unsafe extern "C-unwind" fn $name() {
+            unsafe extern "C-unwind" fn inner(arguments: &Arguments) -> ::std::ffi::c_int {
+                unsafe { $function(*arguments) }
+            }
+            ::std::arch::naked_asm!(
+                "lea r11, [rip + {inner}]",
+                "jmp {call}",
+                inner = sym inner,
+                call = sym $crate::abi::x86_64::call_with_arguments,
+            )
+        }
+    };
+}
+pub(super) use variadic;
+
+/// Entered by a jump. Calls the function in r11 with the [`Arguments`], and returns what that does.
+#[unsafe(naked)]
+pub unsafe extern "C-unwind" fn call_with_arguments() {
+    naked_asm!(
+        save_arguments!(),
+        "mov rdi, rsi",
+        "call r11",
+        "add rsp, {frame}",
+        ".cfi_adjust_cfa_offset -{frame}",
+        "ret",
+        ".cfi_endproc",
+        vectors = const INTEGER_REGISTERS,
+        rax = const ALL_REGISTERS,
+        arguments = const ALL_REGISTERS + 8,
+        frame = const FRAME,
+    )
 }

@@ -4,10 +4,14 @@
 mod device;
 mod host;
 pub mod powm;
+mod huge;
 mod product;
+
+use std::ops::RangeInclusive;
 
 pub use device::{TENSOR_MULMOD_CLASSES, device_nanoseconds};
 pub use host::{HostPace, host_nanoseconds};
+pub use huge::Work;
 pub use product::{schoolbook_nanoseconds, transform_nanoseconds};
 
 use crate::op::{Op, Widths};
@@ -37,8 +41,19 @@ pub const LONG_LAUNCH: f64 = 500e6;
 /// A worker sleeps through longer kernels and spins through shorter ones.
 pub const WORTH_SLEEPING: f64 = 20e6;
 
-/// A caller watches this long for a vector call to end before it sleeps.
+/// A thread watches this long for another's work to end, or for more of its own, before it sleeps.
 pub const WORTH_WATCHING: f64 = 2e6;
+
+/// One call on huge numbers that would take GMP this long waits for the device to start, and for its
+/// kernels to be compiled.
+pub const WORTH_AWAITING_START: f64 = 1.5e9;
+pub const WORTH_AWAITING_COMPILER: f64 = 15e9;
+/// A copy of this many bytes is shared out, in shares of at least that many, among at most so many threads.
+pub const SHARED_COPY_BYTES: usize = 256 << 10;
+pub const COPY_SHARE_BYTES: usize = 64 << 10;
+pub const COPYING_THREADS: usize = 8;
+/// A huge number travels in pieces of 1 to 4 MB: smaller ones move slowly, and nothing hides the first.
+pub const PIECE_LIMBS: RangeInclusive<usize> = 1 << 17..=1 << 19;
 
 /// Waking the host's pool and hearing back from it.
 pub const POOL_HANDOFF: f64 = 60e3;

@@ -29,6 +29,8 @@ pub enum Error {
     Corrupt,
     #[error("the CUDA libraries lack a function that is needed; update the NVIDIA driver")]
     Incompatible,
+    #[error("the system has no thread to give")]
+    NoThread,
     #[error("CUDA does not survive fork")]
     Forked,
     #[error("the process is exiting")]

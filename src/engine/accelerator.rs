@@ -7,7 +7,7 @@ use std::sync::{Mutex, OnceLock};
 use foldhash::HashMap;
 use rayon::ThreadPool;
 
-use crate::cuda::{Device, Error, Kernel};
+use crate::cuda::{Device, Error, Kernel, Workshop};
 use crate::plan::Shape;
 use crate::report::{Route, warn};
 use crate::settings::{Backend, SETTINGS};
@@ -43,6 +43,7 @@ pub struct Accelerator {
     touched: AtomicBool,
     lost: OnceLock<Error>,
     warned: AtomicBool,
+    is_ready_for_huge: AtomicBool,
     /// For each kernel, and under `None` for the device itself.
     regrets: Mutex<HashMap<Option<Kernel>, Regret>>,
     background: OnceLock<Option<ThreadPool>>,
@@ -120,6 +121,27 @@ impl Accelerator {
                 self.send_for(None, saving, |regret| regret >= cost::WORTH_STARTING, || drop(self.start()))
             }
         }
+    }
+
+    /// The device for huge numbers, or why there is none; `None` until it is prepared. It takes no lock.
+    pub fn for_huge(&self) -> Option<Result<&Device, &Error>> {
+        let ready = || self.running().filter(|_| self.is_ready_for_huge.load(Relaxed));
+        self.lost.get().map(Err).or_else(|| ready().map(Ok))
+    }
+
+    /// Starts the device and loads the kernels for huge numbers, if they are cached or it `may_compile`.
+    pub fn prepare_for_huge(&self, may_compile: bool) {
+        let kernel = Workshop::kernel();
+        if let Some(device) = self.start().ok().filter(|device| may_compile || device.is_cached(&kernel)) {
+            device.load(&kernel);
+            self.is_ready_for_huge.store(true, Relaxed);
+        }
+    }
+
+    /// Notes a huge call that GMP does, and prepares in the background once there have been enough.
+    pub fn regret_huge(&'static self, on_host: f64) {
+        let is_due = |regret| regret >= cost::WORTH_STARTING;
+        self.send_for(Some(Workshop::kernel()), on_host, is_due, || self.prepare_for_huge(true));
     }
 
     /// Takes note of a failure, and says where the work that met it goes.

@@ -3,8 +3,10 @@
 
 mod accelerator;
 mod array;
+mod crew;
 mod elementwise;
 mod errand;
+mod huge;
 mod run;
 mod values;
 mod verify;
@@ -29,12 +31,14 @@ use crate::host::Host;
 use crate::plan::ValueId;
 use crate::settings::SETTINGS;
 use accelerator::Accelerator;
+use crew::{Crew, Hand};
 
 pub struct Engine {
     host: Host,
     accelerator: Accelerator,
     /// The threads that run errands.
     runners: OnceLock<Option<ThreadPool>>,
+    crews: huge::Crews,
     /// How many arrays exist.
     arrays: AtomicUsize,
     /// Replaces this engine in a forked child, where its threads are gone and its locks may be held.
@@ -47,6 +51,7 @@ impl Engine {
             host: Host::new(SETTINGS.threads),
             accelerator,
             runners: OnceLock::new(),
+            crews: huge::Crews::new(),
             arrays: AtomicUsize::new(0),
             heir: OnceLock::new(),
         }

@@ -84,7 +84,7 @@ fn report_mismatch(
 }
 
 /// Which of `count` more results to check.
-fn sample(count: usize) -> impl Iterator<Item = usize> {
+pub fn sample(count: usize) -> impl Iterator<Item = usize> {
     static SEEN: AtomicU64 = AtomicU64::new(0);
     let count = if SETTINGS.verify > 0.0 { count } else { 0 };
     let first = SEEN.fetch_add(count as u64, Relaxed);

@@ -178,10 +178,10 @@ unsafe fn powm(
     Ok(())
 }
 
-struct Owned(Mpz);
+pub(super) struct Owned(pub Mpz);
 
 impl Owned {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let mut z = MaybeUninit::uninit();
         unsafe {
             __gmpz_init(z.as_mut_ptr());

@@ -42,15 +42,25 @@ static BEHIND_DISPATCHER: [AtomicPtr<c_void>; 3] = [const { AtomicPtr::new(ptr::
 static SHARED: AtomicBool = AtomicBool::new(false);
 
 /// Allocates with the program's allocator, which may unwind or `longjmp`.
-pub fn allocate_limbs(count: usize) -> *mut Limb {
+pub fn allocate(bytes: usize) -> *mut u8 {
     // SAFETY: GMP holds a function of this type, which accepts any size.
-    unsafe { transmute::<*mut c_void, Allocate>(installed()[ALLOCATE])(count * size_of::<Limb>()).cast() }
+    unsafe { transmute::<*mut c_void, Allocate>(installed()[ALLOCATE])(bytes).cast() }
+}
+
+pub fn allocate_limbs(count: usize) -> *mut Limb {
+    allocate(count * size_of::<Limb>()).cast()
+}
+
+/// # Safety
+/// `block` has this many bytes, from the program's allocator.
+pub unsafe fn free(block: *mut u8, bytes: usize) {
+    unsafe { transmute::<*mut c_void, Free>(installed()[FREE])(block.cast(), bytes) }
 }
 
 /// # Safety
 /// `limbs` is a block of `count` limbs from the program's allocator.
 pub unsafe fn free_limbs(limbs: *mut Limb, count: usize) {
-    unsafe { transmute::<*mut c_void, Free>(installed()[FREE])(limbs.cast(), count * size_of::<Limb>()) }
+    unsafe { free(limbs.cast(), count * size_of::<Limb>()) }
 }
 
 /// Makes GMP safe to call on our threads, also if the program set its allocator without passing through us.

@@ -4,7 +4,10 @@
 #![allow(unsafe_code)]
 
 mod apply;
+pub mod counting;
 pub mod digits;
+mod float;
+mod loan;
 pub mod memory;
 mod symbol;
 mod thread;
@@ -13,6 +16,8 @@ use std::ffi::c_int;
 
 pub use crate::number::Limb;
 pub use apply::{Calculator, apply};
+pub use float::{Expansion, FloatRef, Mpf};
+pub use loan::{Loan, lending};
 pub(crate) use symbol::real;
 pub use symbol::{Symbol, version};
 pub use thread::{STACK_BYTES, adopt_thread, on_our_thread, pool, side_pool, with_signals_blocked};

@@ -78,6 +78,10 @@ impl Host {
     /// The pool, if `tasks` that cost `work` in all repay waking it.
     fn pool_for(&self, tasks: usize, work: f64) -> Option<&ThreadPool> {
         let worth_sharing = tasks > 1 && work > 2.0 * cost::POOL_HANDOFF;
-        worth_sharing.then(|| self.pool.get_or_init(|| gmp::pool("gmpgpu-host", self.threads)).as_ref())?
+        worth_sharing.then(|| self.pool())?
+    }
+
+    pub fn pool(&self) -> Option<&ThreadPool> {
+        self.pool.get_or_init(|| gmp::pool("gmpgpu-host", self.threads)).as_ref()
     }
 }

@@ -1,3 +1,15 @@
-//! One number across the whole GPU.
+//! One number across the whole GPU: a plain call's arithmetic on magnitudes, from the program's memory
+//! back to it. Signs and allocation are `abi`'s. docs/huge.md is the user's view.
 
 mod algorithms;
+mod job;
+mod operation;
+mod reference;
+mod runner;
+mod split;
+mod text;
+mod transfer;
+
+pub use job::{Answer, Target, Task};
+pub use operation::Operation;
+pub use text::{Float, Spelling};

@@ -11,7 +11,7 @@ mod model;
 mod newton;
 mod power;
 mod radix;
-mod steps;
+pub mod steps;
 
 pub use combinatorial::{binomial, factorial, fibonacci};
 pub use division::{divide, square_root};

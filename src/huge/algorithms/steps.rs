@@ -16,7 +16,7 @@ pub fn minus(number: &Wide) -> Term {
 }
 
 impl Term {
-    pub(super) fn shifted(self, shift: i64) -> Term {
+    pub fn shifted(self, shift: i64) -> Term {
         Term { shift, ..self }
     }
 }
@@ -57,16 +57,22 @@ pub trait Steps: Machine + Sized {
         self.sum(&total, terms, constant).map(|()| total)
     }
 
-    /// One number, not zero, without its few leading zero limbs.
-    fn trimmed(&self, mut number: Wide) -> Made<Self> {
-        loop {
-            let below = number.limbs.saturating_sub(16);
-            let top = self.fetch(&number.limbs(below..number.limbs))?;
-            match IntRef::trimming(&top).limbs.len() {
-                0 => number = number.limbs(0..below),
-                length => return Ok(number.limbs(0..below + length)),
+    /// One number, not zero, without its leading zero limbs.
+    fn trimmed(&self, number: Wide) -> Made<Self> {
+        Ok(self.significant(number)?.expect("the number is not zero"))
+    }
+
+    /// One number without its leading zero limbs, which are usually few; `None` for zero.
+    fn significant(&self, number: Wide) -> Made<Self, Option<Wide>> {
+        let (mut end, mut reach) = (number.limbs, 16);
+        while end > 0 {
+            let below = end.saturating_sub(reach);
+            match IntRef::trimming(&self.fetch(&number.limbs(below..end))?).limbs.len() {
+                0 => (end, reach) = (below, 16 * reach),
+                length => return Ok(Some(number.limbs(0..below + length))),
             }
         }
+        Ok(None)
     }
 }
 

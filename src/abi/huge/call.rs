@@ -1,0 +1,165 @@
+//! A plain call that may be huge: whether it may leave GMP at all, its tally, and ways to store its answer.
+
+use std::cell::Cell;
+use std::hint::black_box;
+use std::slice;
+
+use bytemuck::cast_slice;
+
+use crate::abi::process;
+use crate::cost::Work;
+use crate::gmp::{self, Limb, Mpz, memory};
+use crate::huge::{Answer, Operation, Target, Task};
+use crate::report::{self, Route};
+
+pub type Attempt<T = ()> = Result<T, Route>;
+
+/// Longer results are beyond any device, and GMP knows what to say of those that overflow an `mpz_t`.
+const MOST_LIMBS: usize = 1 << 30;
+
+thread_local! {
+    /// While GMP does a call that the device could not, the stack address below which it works.
+    static FALLBACK: Cell<usize> = const { Cell::new(0) };
+}
+
+pub struct Call {
+    pub function: &'static str,
+    pub work: Work,
+    /// As `work` measures it.
+    pub limbs: usize,
+}
+
+impl Call {
+    pub fn attempt<T>(self, on_device: impl FnOnce(&Call) -> Attempt<T>, by_gmp: impl FnOnce() -> T) -> T {
+        match self.offer(on_device) {
+            Some(Ok(value)) => value,
+            None | Some(Err(Route::Declined)) => by_gmp(),
+            Some(Err(_)) => fall_back(by_gmp),
+        }
+    }
+
+    /// `None` unless the call is huge and the program's own.
+    pub fn offer<T>(&self, on_device: impl FnOnce(&Call) -> Attempt<T>) -> Option<Attempt<T>> {
+        if gmp::on_our_thread() || !self.work.is_huge(self.limbs) || is_in_fallback() {
+            return None;
+        }
+        let attempt = if self.limbs > MOST_LIMBS { Err(Route::Declined) } else { on_device(self) };
+        report::count_huge_call(self.function, attempt.as_ref().err().copied().unwrap_or(Route::Device));
+        Some(attempt)
+    }
+
+    /// For the first result only.
+    pub fn run(&self, operation: Operation, operands: &[&[Limb]]) -> Attempt<Answer> {
+        self.run_for([true, false], operation, operands)
+    }
+
+    /// The operands have no leading zeros. GMP makes short work of a zero.
+    pub fn run_for(&self, wanted: [bool; 2], operation: Operation, operands: &[&[Limb]]) -> Attempt<Answer> {
+        require(operands.iter().all(|limbs| !limbs.is_empty()))?;
+        let repeats = match (operation, operands) {
+            (Operation::PowerModulo { .. }, [_, exponent, _]) => {
+                64 * exponent.len() - exponent[exponent.len() - 1].leading_zeros() as usize
+            }
+            (Operation::Product | Operation::AddProduct { .. }, [a, b, ..]) => {
+                a.len().max(b.len()) / self.limbs
+            }
+            _ => 1,
+        };
+        let bytes = [0, 1, 2].map(|index| operands.get(index).map_or(&[][..], |limbs| cast_slice(limbs)));
+        self.start(wanted, operation, &bytes[..operands.len()], repeats.max(1))
+    }
+
+    pub fn read(&self, digits: &[u8], base: u32, is_text: bool) -> Attempt<Answer> {
+        self.start([true, false], Operation::FromDigits { base, is_text }, &[digits], 1)
+    }
+
+    /// Equal factors travel and are transformed once.
+    pub fn multiply(&self, a: &[Limb], b: &[Limb]) -> Attempt<Answer> {
+        self.run(Operation::Product, &[a, b][usize::from(std::ptr::eq(a, b))..])
+    }
+
+    fn start(
+        &self,
+        wanted: [bool; 2],
+        operation: Operation,
+        operands: &[&[u8]],
+        repeats: usize,
+    ) -> Attempt<Answer> {
+        process::attach();
+        let on_host = self.work.host_nanoseconds(self.limbs) * repeats as f64;
+        Task { function: self.function, operation, wanted }.run(operands, on_host)
+    }
+}
+
+/// Leaves the call to GMP unless it is so.
+pub fn require(condition: bool) -> Attempt {
+    if condition { Ok(()) } else { Err(Route::Declined) }
+}
+
+/// Some builds of GMP call their own functions through our exports, which then forward directly. A flag
+/// would stay set after a `longjmp`; a place on the stack is found out by the next call from above it,
+/// and the gap puts all calls from about the same depth above it.
+#[inline(never)]
+pub fn fall_back<T>(by_gmp: impl FnOnce() -> T) -> T {
+    let gap = [0u8; 4096];
+    FALLBACK.set(black_box(&gap).as_ptr().addr());
+    let value = by_gmp();
+    FALLBACK.set(0);
+    value
+}
+
+fn is_in_fallback() -> bool {
+    let here = 0u8;
+    if std::ptr::from_ref(black_box(&here)).addr() >= FALLBACK.get() {
+        FALLBACK.set(0);
+    }
+    FALLBACK.get() != 0
+}
+
+/// # Safety
+/// `start` has room for `count` items, or that is 0.
+pub unsafe fn target<'a, T>(start: *mut T, count: usize) -> Target<'a> {
+    if count == 0 {
+        return Target::default();
+    }
+    Target { memory: unsafe { slice::from_raw_parts_mut(start.cast(), count * size_of::<T>()) }, skipped: 0 }
+}
+
+/// Stores each result, with its sign, in a destination that is not null. One that has room for its result
+/// keeps its limbs: GMP passes temporaries that live on the stack.
+pub unsafe fn store(answer: Answer, destinations: [(*mut Mpz, bool); 2]) -> Attempt {
+    let lengths = answer.limbs();
+    let mut values = [0, 1].map(|index| {
+        let ((z, is_negative), length) = (destinations[index], lengths[index] as i32);
+        let &Mpz { alloc, limbs, .. } = unsafe { z.as_ref() }?;
+        let (size, grows) = (if is_negative { -length } else { length }, length > alloc);
+        let limbs = if grows { memory::allocate_limbs(lengths[index]) } else { limbs };
+        Some((z, Mpz { alloc: alloc.max(length), size, limbs }, grows))
+    });
+    let targets = values.each_ref().map(|value| match value {
+        Some((_, value, _)) => unsafe { target(value.limbs, value.size.unsigned_abs() as usize) },
+        None => Target::default(),
+    });
+    let swap_in = || values.iter_mut().flatten().for_each(|(z, value, _)| unsafe { z.swap(value) });
+    let delivered = answer.deliver(targets, swap_in);
+    // These are now the old limbs, or after a failure the new ones.
+    for (_, unused, grows) in values.into_iter().flatten() {
+        if grows && unused.alloc > 0 {
+            unsafe { memory::free_limbs(unused.limbs, unused.alloc as usize) };
+        }
+    }
+    delivered
+}
+
+pub unsafe fn store_one(answer: Answer, z: *mut Mpz, is_negative: bool) -> Attempt {
+    unsafe { store(answer, [(z, is_negative), (std::ptr::null_mut(), false)]) }
+}
+
+pub unsafe fn length(z: *const Mpz) -> usize {
+    unsafe { (*z).size.unsigned_abs() as usize }
+}
+
+/// The shorter of divisor and quotient.
+pub fn division_limbs(dividend: usize, divisor: usize) -> usize {
+    divisor.min((dividend + 1).saturating_sub(divisor))
+}

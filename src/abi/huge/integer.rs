@@ -1,0 +1,192 @@
+//! The arithmetic of `mpz`: signs and roundings around operations on magnitudes.
+
+use std::ffi::c_ulong;
+use std::ptr::null_mut;
+
+use super::call::{Attempt, Call, division_limbs, length, require, store, store_one};
+use super::hooks;
+use crate::cost::Work;
+use crate::gmp::Mpz;
+use crate::huge::Operation;
+use crate::number::IntRef;
+use Rounding::{Ceiling, Euclidean, Floor, Truncating};
+
+type Out = *mut Mpz;
+type In = *const Mpz;
+
+/// An exponent of fewer bits hardly repays preparing the modulus.
+const FULL_EXPONENT_BITS: u64 = 16;
+
+hooks! {
+    mpz_mul = __gmpz_mul(r: Out, a: In, b: In), Product(shorter(a, b)) => |call| product(call, r, a, b, false);
+    mpz_addmul = __gmpz_addmul(r: Out, a: In, b: In),
+        Product(shorter(a, b)) => |call| add_product(call, r, a, b, false);
+    mpz_submul = __gmpz_submul(r: Out, a: In, b: In),
+        Product(shorter(a, b)) => |call| add_product(call, r, a, b, true);
+
+    mpz_sqrt = __gmpz_sqrt(r: Out, a: In), Root(length(a) / 2) => |call| root(call, r, null_mut(), a);
+    mpz_sqrtrem = __gmpz_sqrtrem(r: Out, rest: Out, a: In), Root(length(a) / 2) => |call| root(call, r, rest, a);
+
+    mpz_pow_ui = __gmpz_pow_ui(r: Out, base: In, e: c_ulong),
+        Power(power_limbs((*base).view().bits(), e)) => |call| power(call, r, (*base).view(), e);
+    mpz_ui_pow_ui = __gmpz_ui_pow_ui(r: Out, base: c_ulong, e: c_ulong),
+        Power(power_limbs(IntRef::word(&base).bits(), e)) => |call| power(call, r, IntRef::word(&base), e);
+    mpz_powm = __gmpz_powm(r: Out, base: In, e: In, m: In),
+        PowerModulo(modulus_limbs(m, (*e).view())) => |call| power_modulo(call, r, base, (*e).view(), m);
+    mpz_powm_ui = __gmpz_powm_ui(r: Out, base: In, e: c_ulong, m: In),
+        PowerModulo(modulus_limbs(m, IntRef::word(&e))) => |call| power_modulo(call, r, base, IntRef::word(&e), m);
+
+    mpz_fac_ui = __gmpz_fac_ui(r: Out, n: c_ulong),
+        Counting(power_limbs(log2(n), n)) => |call| store_one(call.run(Operation::Factorial(n), &[])?, r, false);
+    mpz_bin_uiui = __gmpz_bin_uiui(r: Out, n: c_ulong, k: c_ulong),
+        Counting(binomial_limbs(IntRef::word(&n), k)) => |call| binomial(call, r, IntRef::word(&n), k);
+    mpz_bin_ui = __gmpz_bin_ui(r: Out, n: In, k: c_ulong),
+        Counting(binomial_limbs((*n).view(), k)) => |call| binomial(call, r, (*n).view(), k);
+    mpz_fib_ui = __gmpz_fib_ui(r: Out, n: c_ulong),
+        Counting(fibonacci_limbs(n)) => |call| fibonacci(call, r, null_mut(), n);
+    mpz_fib2_ui = __gmpz_fib2_ui(r: Out, previous: Out, n: c_ulong),
+        Counting(fibonacci_limbs(n)) => |call| fibonacci(call, r, previous, n);
+}
+
+macro_rules! divisions {
+    ($($name:ident = $real:ident($($out:ident),+) => $rounding:ident($q:expr, $r:expr);)+) => {
+        hooks! {$(
+            $name = $real($($out: Out,)+ n: In, d: In),
+                Division(division_limbs(length(n), length(d))) => |call| divide(call, $q, $r, n, d, $rounding);
+        )+}
+    };
+}
+
+divisions! {
+    mpz_tdiv_q = __gmpz_tdiv_q(q) => Truncating(q, null_mut());
+    mpz_tdiv_r = __gmpz_tdiv_r(r) => Truncating(null_mut(), r);
+    mpz_tdiv_qr = __gmpz_tdiv_qr(q, r) => Truncating(q, r);
+    mpz_fdiv_q = __gmpz_fdiv_q(q) => Floor(q, null_mut());
+    mpz_fdiv_r = __gmpz_fdiv_r(r) => Floor(null_mut(), r);
+    mpz_fdiv_qr = __gmpz_fdiv_qr(q, r) => Floor(q, r);
+    mpz_cdiv_q = __gmpz_cdiv_q(q) => Ceiling(q, null_mut());
+    mpz_cdiv_r = __gmpz_cdiv_r(r) => Ceiling(null_mut(), r);
+    mpz_cdiv_qr = __gmpz_cdiv_qr(q, r) => Ceiling(q, r);
+    mpz_mod = __gmpz_mod(r) => Euclidean(null_mut(), r);
+    mpz_divexact = __gmpz_divexact(q) => Truncating(q, null_mut());
+}
+
+enum Rounding {
+    Truncating,
+    Floor,
+    Ceiling,
+    Euclidean,
+}
+
+unsafe fn shorter(a: In, b: In) -> usize {
+    unsafe { length(a).min(length(b)) }
+}
+
+fn log2(n: u64) -> u64 {
+    (n | 1).ilog2().into()
+}
+
+/// No more than the limbs of a power of a base of `bits`.
+fn power_limbs(bits: u64, exponent: u64) -> usize {
+    (bits.saturating_sub(1).saturating_mul(exponent) / 64) as usize * usize::from(exponent > 1)
+}
+
+unsafe fn modulus_limbs(modulus: In, exponent: IntRef<'_>) -> usize {
+    (unsafe { length(modulus) } as u64 * exponent.bits().min(FULL_EXPONENT_BITS) / FULL_EXPONENT_BITS)
+        as usize
+}
+
+/// By n over k >= (n / k)^k, where k is the smaller of the two that give the same.
+fn binomial_limbs(n: IntRef<'_>, k: u64) -> usize {
+    match n.limbs {
+        [] => 0,
+        &[low] => {
+            let rest = if n.negative { low - 1 } else { low.saturating_sub(k) };
+            power_limbs(log2(k.max(rest)) - log2(k.min(rest)) + 2, k.min(rest))
+        }
+        _ => power_limbs(n.bits() - log2(k), k),
+    }
+}
+
+fn fibonacci_limbs(n: u64) -> usize {
+    n as usize / 93
+}
+
+unsafe fn product(call: &Call, r: Out, a: In, b: In, negates: bool) -> Attempt {
+    unsafe {
+        let (a, b) = ((*a).view(), (*b).view());
+        store_one(call.multiply(a.limbs, b.limbs)?, r, a.negative ^ b.negative ^ negates)
+    }
+}
+
+unsafe fn add_product(call: &Call, r: Out, a: In, b: In, negates: bool) -> Attempt {
+    unsafe {
+        if (*r).size == 0 {
+            return product(call, r, a, b, negates);
+        }
+        let (sum, a, b) = ((*r).view(), (*a).view(), (*b).view());
+        let subtracts = sum.negative ^ a.negative ^ b.negative ^ negates;
+        let answer = call.run(Operation::AddProduct { subtracts }, &[a.limbs, b.limbs, sum.limbs])?;
+        let is_negative = sum.negative ^ (answer.note == 1);
+        store_one(answer, r, is_negative)
+    }
+}
+
+unsafe fn divide(call: &Call, q: Out, r: Out, n: In, d: In, rounding: Rounding) -> Attempt {
+    let (n, d) = unsafe { ((*n).view(), (*d).view()) };
+    let is_negative = n.negative ^ d.negative;
+    let rounds_up = match rounding {
+        Truncating => false,
+        Floor => is_negative,
+        Ceiling => !is_negative,
+        Euclidean => n.negative,
+    };
+    require(q != r)?;
+    let operation = Operation::Divide { zeros: 0, rounds_up };
+    let answer = call.run_for([!q.is_null(), !r.is_null()], operation, &[n.limbs, d.limbs])?;
+    unsafe { store(answer, [(q, is_negative), (r, n.negative ^ rounds_up)]) }
+}
+
+unsafe fn root(call: &Call, r: Out, rest: Out, a: In) -> Attempt {
+    let a = unsafe { (*a).view() };
+    require(!a.negative && r != rest)?;
+    let answer = call.run_for([true, !rest.is_null()], Operation::Root { zeros: 0 }, &[a.limbs])?;
+    unsafe { store(answer, [(r, false), (rest, false)]) }
+}
+
+unsafe fn power(call: &Call, r: Out, base: IntRef<'_>, exponent: u64) -> Attempt {
+    // GMP shifts for the factors of two, so a base that is little else costs it little.
+    let zero_limbs = base.limbs.iter().take_while(|&&limb| limb == 0).count();
+    let odd_bits = base.bits() - 64 * zero_limbs as u64 - u64::from(base.limbs[zero_limbs].trailing_zeros());
+    require(
+        odd_bits > 1 && Work::Power.is_huge(power_limbs(odd_bits, exponent)) && 16 * odd_bits > base.bits(),
+    )?;
+    let answer = call.run(Operation::Power(exponent), &[base.limbs])?;
+    unsafe { store_one(answer, r, base.negative && exponent % 2 == 1) }
+}
+
+unsafe fn power_modulo(call: &Call, r: Out, base: In, exponent: IntRef<'_>, modulus: In) -> Attempt {
+    let (base, modulus) = unsafe { ((*base).view(), (*modulus).view()) };
+    require(!exponent.negative)?;
+    let operation = Operation::PowerModulo { negates: base.negative && exponent.low_limb() % 2 == 1 };
+    unsafe { store_one(call.run(operation, &[base.limbs, exponent.limbs, modulus.limbs])?, r, false) }
+}
+
+/// For a negative n it is (-1)^k times |n| + k - 1 over k.
+unsafe fn binomial(call: &Call, r: Out, n: IntRef<'_>, k: u64) -> Attempt {
+    let top = n.low_limb().checked_add(if n.negative { k - 1 } else { 0 }).filter(|_| n.limbs.len() == 1);
+    let answer = match top {
+        Some(top) => call.run(Operation::Binomial(top, k), &[])?,
+        None => {
+            require(k <= u32::MAX.into())?;
+            call.run(Operation::LongBinomial { k, rises: n.negative }, &[n.limbs])?
+        }
+    };
+    unsafe { store_one(answer, r, n.negative && k % 2 == 1) }
+}
+
+unsafe fn fibonacci(call: &Call, r: Out, previous: Out, n: u64) -> Attempt {
+    require(r != previous)?;
+    let answer = call.run_for([true, !previous.is_null()], Operation::Fibonacci(n), &[])?;
+    unsafe { store(answer, [(r, false), (previous, false)]) }
+}

@@ -1,0 +1,175 @@
+//! The `gmp_printf` family. A huge number under `%Zd`, `%Qd` or `%.NFf` is converted here, and GMP prints
+//! the text in its place, by `%s`. With flags, a width or another conversion it stays with GMP.
+
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::mem::transmute;
+use std::{iter, ptr};
+
+use super::call::{Attempt, Call, fall_back, length};
+use super::text::{Digits, decimal_point, float_limbs, sign_length};
+use crate::abi::format::{Argument, Conversion, conversions};
+use crate::abi::x86_64::{Arguments, Stack, variadic};
+use crate::cost::Work;
+use crate::gmp::{self, Mpf, Mpz, Symbol};
+use crate::report::Route;
+
+gmp::real! {
+    fn __gmpz_get_str(buffer: *mut u8, base: c_int, z: *const Mpz) -> *mut c_char;
+}
+
+/// A row names the two forms of a function, GMP's form that takes a list, and the arguments before the format.
+macro_rules! printers {
+    ($($direct:ident, $listed:ident = $real:ident($leading:literal);)+) => {$(
+        variadic!($direct, |arguments| printers!(@print $real, $leading, arguments, false));
+        variadic!($listed, |arguments| printers!(@print $real, $leading, arguments, true));
+    )+};
+    (@print $real:ident, $leading:literal, $arguments:ident, $is_listed:literal) => {{
+        static REAL: Symbol = Symbol::new(concat!(stringify!($real), "\0"));
+        print::<$leading>(&REAL, $arguments, $is_listed)
+    }};
+}
+
+printers! {
+    gmp_printf, gmp_vprintf = __gmp_vprintf(0);
+    gmp_asprintf, gmp_vasprintf = __gmp_vasprintf(1);
+    gmp_fprintf, gmp_vfprintf = __gmp_vfprintf(1);
+    gmp_sprintf, gmp_vsprintf = __gmp_vsprintf(1);
+    gmp_obstack_printf, gmp_obstack_vprintf = __gmp_obstack_vprintf(1);
+    gmp_snprintf, gmp_vsnprintf = __gmp_vsnprintf(2);
+}
+
+enum Number {
+    Integer(*const Mpz),
+    Rational(*const [Mpz; 2]),
+    Fixed { x: *const Mpf, places: usize },
+}
+
+unsafe fn print<const LEADING: usize>(real: &Symbol, mut arguments: Arguments, is_listed: bool) -> c_int {
+    // Arguments beyond a function's own do no harm.
+    type Printer = unsafe extern "C-unwind" fn(*mut (), *mut (), *mut (), *mut ()) -> c_int;
+    let mut words = [ptr::null_mut(); 4];
+    words[..=LEADING].fill_with(|| unsafe { arguments.pointer() });
+    let list = if is_listed { unsafe { arguments.list() } } else { arguments };
+    let format = unsafe { CStr::from_ptr(words[LEADING].cast()) }.to_bytes();
+    let mut by_gmp = |format: *const u8, mut list: Arguments| {
+        (words[LEADING], words[LEADING + 1]) = (format.cast_mut().cast(), (&raw mut list).cast());
+        unsafe { transmute::<*mut c_void, Printer>(real.address())(words[0], words[1], words[2], words[3]) }
+    };
+    let mut rest = list;
+    let mut numbers =
+        conversions(format).filter_map(|conversion| unsafe { take(format, &conversion, &mut rest) });
+    if numbers.all(|number| Work::ToDigits.is_small(unsafe { number.limbs() })) {
+        return by_gmp(format.as_ptr(), list);
+    }
+    unsafe { print_large(format, list, &mut by_gmp) }
+}
+
+#[cold]
+unsafe fn print_large(
+    format: &[u8],
+    mut list: Arguments,
+    by_gmp: &mut dyn FnMut(*const u8, Arguments) -> c_int,
+) -> c_int {
+    let (mut rewritten, mut copied, mut stack, mut texts) = (Vec::new(), 0, Stack::default(), Vec::new());
+    let mut falls_back = false;
+    for conversion in conversions(format) {
+        let mut before = list;
+        let attempt = unsafe { take(format, &conversion, &mut list) }.and_then(|number| unsafe {
+            let call = Call { function: "gmp_printf", work: Work::ToDigits, limbs: number.limbs() };
+            call.offer(|call| number.text(call))
+        });
+        if let Some(Ok(mut text)) = attempt {
+            rewritten.extend([&format[copied..conversion.place.start], b"%s"].concat());
+            copied = conversion.place.end;
+            text.push(0);
+            stack.push(text.as_ptr().expose_provenance() as u64);
+            texts.push(text);
+            continue;
+        }
+        falls_back |= matches!(attempt, Some(Err(route)) if route != Route::Declined);
+        conversion.arguments().for_each(|argument| match argument {
+            Argument::Double => stack.push(unsafe { before.double() }),
+            Argument::LongDouble => stack.push_long_double(unsafe { before.long_double() }),
+            _ => stack.push(unsafe { before.pointer() }.expose_provenance() as u64),
+        });
+    }
+    rewritten.extend([&format[copied..], b"\0"].concat());
+    let mut print = || by_gmp(rewritten.as_ptr(), stack.list());
+    if falls_back { fall_back(print) } else { print() }
+}
+
+/// Takes a conversion's arguments, and returns its number if we could convert that.
+#[inline]
+unsafe fn take(format: &[u8], conversion: &Conversion, list: &mut Arguments) -> Option<Number> {
+    let [mut star, mut last] = [ptr::null_mut(); 2];
+    conversion.arguments().for_each(|argument| match argument {
+        Argument::Double => _ = unsafe { list.double() },
+        Argument::LongDouble => _ = unsafe { list.long_double() },
+        _ => (star, last) = (last, unsafe { list.pointer() }),
+    });
+    let places = match &format[conversion.place.clone()][1..] {
+        [b'Z', b'd' | b'i' | b'u'] => return Some(Number::Integer(last.cast())),
+        [b'Q', b'd' | b'i' | b'u'] => return Some(Number::Rational(last.cast())),
+        b"Ff" => 6,
+        b".*Ff" => star.addr() as c_int,
+        [b'.', places @ .., b'F', b'f'] if places.iter().all(u8::is_ascii_digit) => {
+            str::from_utf8(places).ok()?.parse().ok()?
+        }
+        _ => return None,
+    };
+    Some(Number::Fixed { x: last.cast(), places: places.try_into().ok()? })
+}
+
+impl Number {
+    unsafe fn limbs(&self) -> usize {
+        unsafe {
+            match *self {
+                Number::Integer(z) => length(z),
+                Number::Rational(q) => length(&(*q)[0]).max(length(&(*q)[1])),
+                Number::Fixed { x, places } => float_limbs(x, fixed_digits(&*x, places)),
+            }
+        }
+    }
+
+    unsafe fn text(&self, call: &Call) -> Attempt<Vec<u8>> {
+        unsafe {
+            match *self {
+                Number::Integer(z) => integer(call, z),
+                Number::Rational(q) if (*q)[1].view().limbs == [1] => integer(call, &(*q)[0]),
+                Number::Rational(q) => Ok([integer(call, &(*q)[0])?, integer(call, &(*q)[1])?].join(&b'/')),
+                Number::Fixed { x, places } => fixed(call, x, places),
+            }
+        }
+    }
+}
+
+/// One half of a rational may be small.
+unsafe fn integer(call: &Call, z: *const Mpz) -> Attempt<Vec<u8>> {
+    unsafe {
+        if call.work.is_huge(length(z)) {
+            return Digits::of_integer(call, z, 10)?.into_text();
+        }
+        let mut buffer = vec![0; 20 * length(z) + 3];
+        Ok(CStr::from_ptr(fall_back(|| __gmpz_get_str(buffer.as_mut_ptr(), 10, z))).to_bytes().to_vec())
+    }
+}
+
+/// How many digits GMP rounds to before it rounds to the places: three to spare, and it counts a limb
+/// before the point as 20 digits and a zero limb after it as 19.
+fn fixed_digits(x: &Mpf, places: usize) -> usize {
+    let whole = x.exponent.saturating_mul(if x.exponent >= 0 { 20 } else { 19 });
+    whole.saturating_add(places as i64 + 3).max(1) as usize
+}
+
+unsafe fn fixed(call: &Call, x: *const Mpf, places: usize) -> Attempt<Vec<u8>> {
+    let digits = unsafe { Digits::of_float(call, x, 10, fixed_digits(&*x, places), Some(places)) }?;
+    let exponent = digits.exponent();
+    let mut text = digits.into_text()?;
+    let (start, whole) = (sign_length(&text), exponent.max(1) as usize);
+    text.splice(start..start, iter::repeat_n(b'0', (whole as i64 - exponent) as usize));
+    text.resize(start + whole + places, b'0');
+    if places > 0 {
+        text.splice(start + whole..start + whole, decimal_point().iter().copied());
+    }
+    Ok(text)
+}

@@ -1,0 +1,80 @@
+//! From what size a plain call goes to the device, and what it would take GMP.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use crate::settings::HUGE_LIMBS;
+
+/// Work on huge numbers, by the length in limbs that measures it.
+#[derive(Clone, Copy)]
+pub enum Work {
+    /// The shorter factor.
+    Product,
+    /// The shorter of quotient and divisor.
+    Division,
+    /// The root.
+    Root,
+    /// The modulus.
+    PowerModulo,
+    /// The result, as for the next.
+    Power,
+    /// A factorial, a binomial or a Fibonacci number.
+    Counting,
+    /// The number, as for the next.
+    ToDigits,
+    FromDigits,
+}
+
+/// In the order of [`Work`]: the length from which the device is faster, host memory to host memory, and
+/// GMP's time in products of that length. For a modular power that is the time of one bit.
+const TABLE: [(usize, f64); 8] = [
+    (1_000, 1.0),
+    (2_000, 2.3),
+    (3_000, 1.7),
+    (500, 2.2),
+    (6_000, 0.6),
+    (12_000, 1.0),
+    (8_000, 4.0),
+    (4_000, 1.8),
+];
+
+/// The table's lengths as `GMPGPU_HUGE_LIMBS` scales them; 0 until that is read.
+static THRESHOLDS: [AtomicUsize; TABLE.len()] = [const { AtomicUsize::new(0) }; TABLE.len()];
+
+impl Work {
+    /// One comparison, for every call. It may be wrong about the first, in favour of [`Work::is_huge`].
+    #[inline]
+    pub fn is_small(self, limbs: usize) -> bool {
+        limbs < THRESHOLDS[self as usize].load(Relaxed)
+    }
+
+    pub fn is_huge(self, limbs: usize) -> bool {
+        let threshold = &THRESHOLDS[self as usize];
+        if threshold.load(Relaxed) == 0 {
+            threshold.store(self.threshold(*HUGE_LIMBS), Relaxed);
+        }
+        !self.is_small(limbs)
+    }
+
+    fn threshold(self, for_products: Option<usize>) -> usize {
+        let usual = TABLE[Work::Product as usize].0;
+        TABLE[self as usize].0.saturating_mul(for_products.unwrap_or(usual)).div_ceil(usual)
+    }
+
+    /// A product takes GMP 140 ns a limb at 2^10 limbs, 390 at 2^16 and 1,030 at 2^24.
+    pub fn host_nanoseconds(self, limbs: usize) -> f64 {
+        let limbs = limbs as f64;
+        TABLE[self as usize].1 * limbs * 1.6 * limbs.log2().powi(2)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_setting_is_the_products_threshold_and_scales_the_rest_to_no_less_than_one() {
+        assert_eq!([None, Some(2), Some(5000)].map(|limbs| Work::Product.threshold(limbs)), [1000, 2, 5000]);
+        assert_eq!(Work::Division.threshold(Some(10_000)), 10 * Work::Division.threshold(None));
+        assert_eq!(Work::PowerModulo.threshold(Some(1)), 1);
+    }
+}

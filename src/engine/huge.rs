@@ -1,0 +1,87 @@
+//! What the engine does for a call on huge numbers: decides whether the device takes it, and supplies
+//! the threads. The program's threads come here with their signals open, so the usual way takes no lock.
+
+use rayon::ThreadPool;
+
+use super::accelerator::Placement;
+use super::{Crew, Engine, Hand};
+use crate::bell::Bell;
+use crate::cuda::{Device, Error};
+use crate::gmp::{self, with_signals_blocked};
+use crate::report::{self, Route};
+use crate::settings::{Backend, SETTINGS};
+use crate::{cost, engine};
+
+pub struct Crews {
+    /// One for each call under way.
+    runners: Crew,
+    copiers: Crew,
+}
+
+impl Crews {
+    pub fn new() -> Self {
+        Crews {
+            runners: Crew::new("gmpgpu-huge", usize::MAX),
+            copiers: Crew::new("gmpgpu-copy", SETTINGS.threads.min(cost::COPYING_THREADS) - 1),
+        }
+    }
+}
+
+impl Engine {
+    /// The device for a call that would take GMP `on_host`, or why GMP keeps it.
+    pub fn place_huge(&'static self, function: &str, on_host: f64) -> Result<&'static Device, Route> {
+        let on_host = match SETTINGS.backend {
+            Backend::Host => return Err(Route::HostBackend),
+            Backend::Cuda => f64::INFINITY,
+            Backend::Auto => on_host,
+        };
+        let accelerator = &self.accelerator;
+        if on_host > cost::WORTH_AWAITING_START && accelerator.for_huge().is_none() {
+            let (bell, receipt) = Bell::with_receipt();
+            let prepare = move || {
+                accelerator.prepare_for_huge(on_host > cost::WORTH_AWAITING_COMPILER);
+                receipt
+            };
+            with_signals_blocked(|| self.runner(function).map(|runner| runner.give(prepare)))?;
+            bell.wait();
+        }
+        match accelerator.for_huge() {
+            Some(found) => found.map_err(|error| self.give_up_huge(function, error.clone())),
+            None => {
+                with_signals_blocked(|| accelerator.regret_huge(on_host));
+                Err(Route::DeviceNotReady)
+            }
+        }
+    }
+
+    /// Takes note of a failure. A plain call has no way to return one, so it aborts if it must not fall back.
+    pub fn give_up_huge(&self, function: &str, error: Error) -> Route {
+        match self.accelerator.fall_back(error) {
+            Placement::Refused(error) => report::abort(format_args!(
+                "{function} needs the device, as GMPGPU_BACKEND is cuda, but {error}"
+            )),
+            _ => Route::NoDevice,
+        }
+    }
+
+    /// A thread that may call CUDA and GMP. The caller's signals must be blocked.
+    pub fn runner(&'static self, function: &str) -> Result<Hand, Route> {
+        gmp::memory::guard();
+        self.crews.runners.recruit().ok_or_else(|| self.give_up_huge(function, Error::NoThread))
+    }
+
+    /// From one of our threads.
+    pub fn copy(&'static self, to: &mut [u8], from: &[u8]) {
+        self.crews.copiers.copy(to, from);
+    }
+
+    /// From one of our threads.
+    pub fn host_pool(&self) -> Option<&ThreadPool> {
+        self.host.pool()
+    }
+
+    /// Whether `GMPGPU_VERIFY` picks the next result.
+    pub fn verifies_next(&self) -> bool {
+        engine::verify::sample(1).next().is_some()
+    }
+}

@@ -1,0 +1,33 @@
+//! GMP's factorials, binomials and Fibonacci numbers, as magnitudes. For our own threads.
+
+use std::ffi::c_ulong;
+
+use super::apply::Owned;
+use super::{Limb, Mpz, real};
+use crate::number::IntRef;
+
+real! {
+    fn __gmpz_fac_ui(r: *mut Mpz, n: c_ulong);
+    fn __gmpz_bin_ui(r: *mut Mpz, n: *const Mpz, k: c_ulong);
+    fn __gmpz_fib2_ui(r: *mut Mpz, previous: *mut Mpz, n: c_ulong);
+}
+
+pub fn factorial(n: u64) -> [Vec<Limb>; 1] {
+    results(|[r]| unsafe { __gmpz_fac_ui(r, n) })
+}
+
+pub fn binomial(n: IntRef<'_>, k: u64) -> [Vec<Limb>; 1] {
+    results(|[r]| unsafe { __gmpz_bin_ui(r, &Mpz::reading(n), k) })
+}
+
+/// F(n) and F(n - 1).
+pub fn fibonacci(n: u64) -> [Vec<Limb>; 2] {
+    results(|[r, previous]| unsafe { __gmpz_fib2_ui(r, previous, n) })
+}
+
+fn results<const N: usize>(compute: impl FnOnce([*mut Mpz; N])) -> [Vec<Limb>; N] {
+    let mut results = [(); N].map(|()| Owned::new());
+    compute(results.each_mut().map(|result| &raw mut result.0));
+    // SAFETY: each is initialised, and copied before it is cleared.
+    results.each_ref().map(|result| unsafe { result.0.view() }.limbs.to_vec())
+}

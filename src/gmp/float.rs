@@ -1,0 +1,90 @@
+//! GMP's floats, and the integer from which `mpf_get_str` takes their digits.
+
+use std::ffi::{c_int, c_long};
+use std::sync::LazyLock;
+
+use super::{Limb, Symbol, version};
+use crate::number::IntRef;
+
+/// `__mpf_struct`.
+#[repr(C)]
+pub struct Mpf {
+    /// There is room for one limb more.
+    pub precision: c_int,
+    pub size: c_int,
+    pub exponent: c_long,
+    pub limbs: *mut Limb,
+}
+
+/// The limbs as a fraction below 1, times B^`exponent`.
+#[derive(Clone, Copy)]
+pub struct FloatRef<'a> {
+    pub negative: bool,
+    pub limbs: &'a [Limb],
+    pub exponent: i64,
+}
+
+impl Mpf {
+    /// # Safety
+    /// The value is initialised, and stays unchanged for `'a`.
+    pub unsafe fn view<'a>(&self) -> FloatRef<'a> {
+        let limbs = unsafe { std::slice::from_raw_parts(self.limbs, self.size.unsigned_abs() as usize) };
+        FloatRef { negative: self.size < 0, limbs, exponent: self.exponent }
+    }
+}
+
+impl<'a> FloatRef<'a> {
+    pub fn word(value: &'a Limb) -> Self {
+        FloatRef { negative: false, limbs: IntRef::word(value).limbs, exponent: 1 }
+    }
+
+    pub fn top(self, limbs: usize) -> Self {
+        FloatRef { limbs: &self.limbs[self.limbs.len().saturating_sub(limbs)..], ..self }
+    }
+
+    /// The exponent of the lowest limb.
+    pub fn low(self) -> i64 {
+        self.exponent.wrapping_sub(self.limbs.len() as i64)
+    }
+}
+
+/// A row of GMP's own table of bases, whose rounded logarithms decide how far it computes.
+#[repr(C)]
+struct Logarithms {
+    _digits_in_limb: c_int,
+    /// Of 2 to the base, with 64 bits after the point.
+    of_two: u64,
+    /// Of the base to 2, with 61.
+    of_base: u64,
+    _powers: [Limb; 2],
+}
+
+/// `mpf_get_str` is not correctly rounded. It rounds to `digits` the integer part of the float's top
+/// `limbs` times a `power` of the base.
+pub struct Expansion {
+    pub digits: usize,
+    pub limbs: usize,
+    pub power: u64,
+}
+
+impl Expansion {
+    /// `None` where GMP divides, or truncates the power, or is of a release that may do otherwise.
+    /// The base is from 3 to 62; asking for 0 digits is asking for all.
+    pub fn of(x: &Mpf, base: u32, digits: usize) -> Option<Self> {
+        static TABLE: Symbol = Symbol::new("__gmpn_bases\0");
+        static IS_KNOWN: LazyLock<bool> =
+            LazyLock::new(|| matches!(version().to_bytes(), [b'6', b'.', b'2' | b'3', b'.', ..]));
+        // SAFETY: in these releases the table has such a row for each base to 256.
+        let row = IS_KNOWN.then(|| unsafe { &*TABLE.address().cast::<Logarithms>().add(base as usize) })?;
+        let times = |count: u64, fraction: u64| ((u128::from(count) * u128::from(fraction)) >> 64) as u64;
+
+        let all = times(64 * (x.precision as u64 - 1), row.of_two) as usize + 2;
+        let digits = if digits == 0 { all } else { digits.min(all) };
+        let limbs = times(digits as u64, row.of_base) as i64 / 8 + 2;
+        (-1..=limbs).contains(&x.exponent).then(|| Expansion {
+            digits,
+            limbs: limbs as usize,
+            power: times(64 * (limbs - x.exponent) as u64, row.of_two),
+        })
+    }
+}

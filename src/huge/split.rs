@@ -1,0 +1,46 @@
+//! A product that is too large for the device, from halves that are added up on the host.
+
+use super::algorithms::steps::Steps;
+use super::transfer::{fetch, upload};
+use crate::cuda::{Device, Error, Workshop};
+use crate::number::{IntRef, Limb};
+
+/// If not even factors of this length fit, the device has no memory to speak of.
+const LEAST_LIMBS: usize = 64;
+
+/// Fails, before anything is copied, for a product that could not fit an empty device.
+pub fn check_room(device: &Device, a_limbs: usize, b_limbs: usize) -> Result<(), Error> {
+    let numbers = 2 * (a_limbs + b_limbs) * size_of::<Limb>();
+    let needed = Workshop::product_bytes(a_limbs, b_limbs).map_or(usize::MAX, |scratch| scratch + numbers);
+    if needed <= device.memory_limit() { Ok(()) } else { Err(Error::OverCap { needed }) }
+}
+
+pub fn product(device: &'static Device, a: &[Limb], b: &[Limb]) -> Result<Vec<Limb>, Error> {
+    let mut sum = vec![0; a.len() + b.len()];
+    add_product(device, &mut sum, a, b)?;
+    sum.truncate(IntRef::trimming(&sum).limbs.len());
+    Ok(sum)
+}
+
+fn add_product(device: &'static Device, sum: &mut [Limb], a: &[Limb], b: &[Limb]) -> Result<(), Error> {
+    let (long, short) = if a.len() < b.len() { (b, a) } else { (a, b) };
+    let whole = check_room(device, long.len(), short.len())
+        .and_then(|()| device.workshop(|w| fetch(w, &w.product(&upload(w, long)?, &upload(w, short)?)?)));
+    match whole {
+        Err(error) if error.is_passing() && long.len() > LEAST_LIMBS => {
+            let (low, high) = long.split_at(long.len() / 2);
+            add_product(device, sum, low, short)?;
+            add_product(device, &mut sum[low.len()..], high, short)
+        }
+        whole => whole.map(|product| add(sum, &product)),
+    }
+}
+
+fn add(sum: &mut [Limb], term: &[Limb]) {
+    let mut carry = 0;
+    for (index, limb) in sum.iter_mut().enumerate() {
+        let Some(&addend) = term.get(index).or((carry > 0).then_some(&0)) else { break };
+        let wide = u128::from(*limb) + u128::from(addend) + carry;
+        (*limb, carry) = (wide as Limb, wide >> 64);
+    }
+}
