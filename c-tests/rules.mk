@@ -68,3 +68,5 @@ $(C_BUILD)/harness.a: $(C_HARNESS)
 $(C_BUILD)/harness/%.o: c-tests/harness/%.c $(C_HEADERS) | need-gmp
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(C_FLAGS) -c $< -o $@
+
+include c-tests/huge/rules.mk

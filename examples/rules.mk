@@ -18,3 +18,20 @@ demo: $(DEMO)
 test: test-demo
 test-demo: $(DEMO)
 	examples/test-paillier.sh $(DEMO)
+
+# Pi, by programs that know nothing of gmpgpu.
+PI_PROGRAMS := target/release/pi target/release/mpfr-pi
+
+.PHONY: test-pi
+
+target/release/pi: examples/pi.c | $(LIBRARY) need-cc need-gmp
+	$(CC) $(CFLAGS) $(WARNINGS) $< -o $@ -lgmp
+
+# GCC itself needs this library, so it is there.
+target/release/mpfr-pi: bench/mpfr-pi.c | $(LIBRARY) need-cc
+	$(CC) $(CFLAGS) $(WARNINGS) $< -o $@ -l:libmpfr.so.6
+
+test: test-pi
+test-pi: $(PI_PROGRAMS) $(LIBRARY) emulator
+	test "$$(target/release/pi 30)" = 3.141592653589793238462643383280
+	$(ON_EMULATOR) GMPGPU_HUGE_LIMBS=30 bench/run-programs $(LIBRARY) 20000 $(PI_PROGRAMS) >/dev/null

@@ -47,7 +47,7 @@ pub const WORTH_WATCHING: f64 = 2e6;
 /// One call on huge numbers that would take GMP this long waits for the device to start, and for its
 /// kernels to be compiled.
 pub const WORTH_AWAITING_START: f64 = 1.5e9;
-pub const WORTH_AWAITING_COMPILER: f64 = 15e9;
+pub const WORTH_AWAITING_COMPILER: f64 = 5e9;
 /// A copy of this many bytes is shared out, in shares of at least that many, among at most so many threads.
 pub const SHARED_COPY_BYTES: usize = 256 << 10;
 pub const COPY_SHARE_BYTES: usize = 64 << 10;

@@ -1,0 +1,57 @@
+/* Huge calls in `auto` on a device that fails, which only the emulator can arrange. */
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common.h"
+
+enum { LONG_TEXT = 4 << 20 };
+
+/* A long text counts as enough work to start it, even one that GMP rejects at its second character. */
+static void start_device(void) {
+    mpz_t z;
+    mpz_init(z);
+    char *text = memset(calloc(LONG_TEXT + 1, 1), '1', LONG_TEXT);
+    text[1] = '?';
+    CHECK(mpz_set_str(z, text, 10) == -1);
+    while (device_calls() == 0) draw(z, 2), mpz_mul(z, z, z), usleep(1000);
+}
+
+/* Both results overwrite operands, which GMP needs whole if it is to take over. */
+static void divide_in_place(void) {
+    mpz_t n, d, quotient, remainder;
+    mpz_inits(n, d, quotient, remainder, NULL);
+    start_device();
+    draw(n, 20), draw(d, 10);
+    REAL(mpz_tdiv_qr)(quotient, remainder, n, d);
+    mpz_tdiv_qr(n, d, n, d);
+    CHECK_EQUAL(n, quotient), CHECK_EQUAL(d, remainder);
+    REAL(mpz_mul)(quotient, n, n), mpz_mul(n, n, n);
+    CHECK_EQUAL(n, quotient);
+}
+
+static int count_driver_calls(void (*work)(void)) {
+    char trace[] = P_tmpdir "/gmpgpu-trace-XXXXXX";
+    FILE *file = fdopen(mkstemp(trace), "r");
+    setenv("CUDA_EMULATOR_TRACE", trace, true);
+    output_of(work);
+    unsetenv("CUDA_EMULATOR_TRACE"), unlink(trace);
+    int lines = 0;
+    for (int character; (character = getc(file)) != EOF;) lines += character == '\n';
+    return lines;
+}
+
+HUGE_TEST(whichever_driver_call_fails_gmp_takes_over_with_one_warning) {
+    setenv("GMPGPU_BACKEND", "auto", true);
+    output_of(start_device); /* The kernels are cached from here on. */
+    int first = count_driver_calls(start_device) + 1, last = count_driver_calls(divide_in_place);
+    CHECK(first < last);
+    for (int call = first; call <= last; call++) {
+        char number[16];
+        sprintf(number, "%d", call);
+        setenv("CUDA_EMULATOR_FAIL_FROM", number, true);
+        Outcome outcome = output_of(divide_in_place);
+        CHECK_THAT(count_of("work runs on the host", outcome.output) == 1, "call %d: %s", call, outcome.output);
+    }
+}
