@@ -4,13 +4,21 @@
 BENCH := target/release/gmpgpu-bench
 BUNDLE := target/bundle
 
-.PHONY: bench bench-gpu test-bench bundle
+.PHONY: bench bench-gpu bench-huge test-bench test-bench-huge bundle
 
 $(BENCH): FORCE | $(LIBRARY)
 	cargo build --release --package gmpgpu-bench
 
 bench: $(LIBRARY)
 	cargo bench --package gmpgpu-bench --bench host -- $(ARGS)
+
+# Cargo builds this one with the other.
+bench-huge: $(BENCH)
+	$(BENCH)-huge $(ARGS)
+
+test: test-bench-huge
+test-bench-huge: $(BENCH) emulator
+	$(ON_EMULATOR) GMPGPU_HUGE_LIMBS=2 $(BENCH)-huge --shrink 16000 --rows mul-2^16,tdiv,sqrt,get,set,fac >/dev/null
 
 bench-gpu: $(BENCH)
 	$(BENCH) --csv target/bench $(ARGS)
@@ -22,12 +30,14 @@ test-bench: $(BENCH) emulator
 	$(ON_EMULATOR) $(BENCH) latency vectors primes placement --bits 256 --counts 3 >/dev/null
 
 # Only cargo knows the name of a test program; it hands it to a runner, which here is strip.
-.SECONDEXPANSION: # DEMO and C_TESTS are defined in later fragments.
-bundle: $(BENCH) $$(DEMO) $$(C_TESTS)
+.SECONDEXPANSION: # The demo and the tests are defined in later fragments.
+bundle: $(BENCH) $$(DEMO) $$(C_TESTS) $$(HUGE_TESTS) $$(PI_PROGRAMS)
 	rm -rf $(BUNDLE)
-	install -D --strip -t $(BUNDLE) $(LIBRARY).0 $(BENCH) $(DEMO)
+	install -D --strip -t $(BUNDLE) $(LIBRARY).0 $(BENCH) $(BENCH)-huge $(DEMO) $(PI_PROGRAMS)
+	install -t $(BUNDLE) bench/run-programs c-tests/huge/run-suite
+	test ! -d $(HUGE_SUITE) || cp -r $(HUGE_SUITE) $(BUNDLE)/gmp-suite
 	ln -s $(notdir $(LIBRARY)).0 $(BUNDLE)/$(notdir $(LIBRARY))
-	install -D --strip -t $(BUNDLE)/c-tests $(C_TESTS)
+	install -D --strip -t $(BUNDLE)/c-tests $(C_TESTS) $(HUGE_TESTS)
 	cargo test --release --test properties --config 'target."cfg(unix)".runner="strip -o $(BUNDLE)/properties"'
 	install bench/run-bundle $(BUNDLE)/run
 	tar -czf target/gmpgpu-bundle.tar.gz -C $(dir $(BUNDLE)) $(notdir $(BUNDLE))

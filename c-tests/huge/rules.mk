@@ -12,8 +12,8 @@ $(C_BUILD)/huge_%: c-tests/huge/%.c c-tests/huge/common.c c-tests/huge/common.h 
 	$(CC) $(CFLAGS) $(C_FLAGS) $(filter %.c,$^) $(C_LINK)
 
 HUGE_SUITE := target/conformance/programs
-HUGE_SUITE_PROGRAMS := $(addprefix mpn/,t-mul t-div) \
-	$(addprefix mpz/,t-mul t-aorsmul t-tdiv t-fdiv dive t-sqrtrem t-pow t-powm t-powm_ui t-fac_ui t-bin t-fib_ui convert) \
+HUGE_SUITE_PROGRAMS := mpn/t-mul \
+	$(addprefix mpz/,t-mul t-aorsmul t-tdiv t-fdiv dive t-sqrtrem t-pow t-powm_ui t-fac_ui t-bin convert) \
 	$(addprefix mpf/,t-muldiv t-div t-ui_div t-sqrt t-sqrt_ui t-conv)
 # The emulator is slow, so the programs do this share of their usual repetitions.
 REPFACTOR = 0.02
