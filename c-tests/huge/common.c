@@ -33,7 +33,8 @@ void check_equal(const char *file, int line, mpz_srcptr found, mpz_srcptr expect
     char text[2][1000];
     REAL(gmp_snprintf)(text[0], sizeof text[0], "%Zx", found);
     REAL(gmp_snprintf)(text[1], sizeof text[1], "%Zx", expected);
-    fail(file, line, "%d limbs, %s\nwhere GMP has %d, %s", found->_mp_size, text[0], expected->_mp_size, text[1]);
+    fail(file, line, "%d limbs, %s\nwhere GMP has %d, %s", found->_mp_size, text[0], expected->_mp_size,
+         text[1]);
 }
 
 static __gmp_randstate_struct *random_state(void) {

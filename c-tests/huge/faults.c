@@ -52,6 +52,7 @@ HUGE_TEST(whichever_driver_call_fails_gmp_takes_over_with_one_warning) {
         sprintf(number, "%d", call);
         setenv("CUDA_EMULATOR_FAIL_FROM", number, true);
         Outcome outcome = output_of(divide_in_place);
-        CHECK_THAT(count_of("work runs on the host", outcome.output) == 1, "call %d: %s", call, outcome.output);
+        CHECK_THAT(count_of("work runs on the host", outcome.output) == 1, "call %d: %s", call,
+                   outcome.output);
     }
 }

@@ -21,7 +21,8 @@ static void start(bool is_positive, int cut) {
         int precision = 10 + below(below(2) ? 10 : 70);
         long exponent = (long)below(100) - 50;
         (is_positive ? draw_positive : draw)(mantissa, below(2) ? precision + 1u : 4 + below(precision - 3));
-        set_float(ours[i], precision, mantissa, exponent), set_float(theirs[i], precision, mantissa, exponent);
+        set_float(ours[i], precision, mantissa, exponent),
+            set_float(theirs[i], precision, mantissa, exponent);
     }
     ours[0]->_mp_prec -= cut, theirs[0]->_mp_prec -= cut;
     mpz_clear(mantissa);
@@ -29,7 +30,8 @@ static void start(bool is_positive, int cut) {
 
 static void check_floats(void) {
     for (int i = 0; i < 3; i++) {
-        mpz_t found = {{1000, ours[i]->_mp_size, ours[i]->_mp_d}}, expected = {{0, theirs[i]->_mp_size, theirs[i]->_mp_d}};
+        mpz_t found = {{1000, ours[i]->_mp_size, ours[i]->_mp_d}},
+              expected = {{0, theirs[i]->_mp_size, theirs[i]->_mp_d}};
         CHECK(ours[i]->_mp_size == theirs[i]->_mp_size && ours[i]->_mp_exp == theirs[i]->_mp_exp);
         CHECK_EQUAL(found, expected);
     }
@@ -61,7 +63,8 @@ static void compare_digits(int calls, int base, size_t count, mpf_srcptr x) {
     mp_exp_t exponents[2];
     char *found, *expected = REAL(mpf_get_str)(NULL, &exponents[0], base, count, x);
     ON_DEVICE(calls, found = mpf_get_str(NULL, &exponents[1], base, count, x));
-    CHECK_THAT(!strcmp(found, expected) && exponents[0] == exponents[1], "%s @ %ld, not\n%s @ %ld", found, exponents[1], expected, exponents[0]);
+    CHECK_THAT(!strcmp(found, expected) && exponents[0] == exponents[1], "%s @ %ld, not\n%s @ %ld", found,
+               exponents[1], expected, exponents[0]);
     free(found), free(expected);
 }
 
@@ -79,7 +82,8 @@ static void compare_output(int base, size_t count, mpf_srcptr x) {
     mp_exp_t exponent;
     REAL(mpf_get_str)(digits, &exponent, base, count, x);
     bool is_negative = *digits == '-';
-    size_t length = sprintf(expected, "%s0.%s%c%ld", is_negative ? "-" : "", digits + is_negative, base > 10 ? '@' : 'e', exponent);
+    size_t length = sprintf(expected, "%s0.%s%c%ld", is_negative ? "-" : "", digits + is_negative,
+                            base > 10 ? '@' : 'e', exponent);
     FILE *stream = fmemopen(found, sizeof found, "w");
     ON_DEVICE(1, CHECK(mpf_out_str(stream, base, count, x) == length));
     fclose(stream);
@@ -127,5 +131,6 @@ HUGE_TEST(digits_that_gmp_only_approximates_are_left_to_it) {
     /* Some builds of GMP then call mpn_mul and its like through the library. */
     mp_exp_t exponents[2];
     char *expected = REAL(mpf_get_str)(NULL, &exponents[0], 10, 0, ours[0]);
-    CHECK(!strcmp(mpf_get_str(NULL, &exponents[1], 10, 0, ours[0]), expected) && exponents[0] == exponents[1]);
+    CHECK(!strcmp(mpf_get_str(NULL, &exponents[1], 10, 0, ours[0]), expected) &&
+          exponents[0] == exponents[1]);
 }

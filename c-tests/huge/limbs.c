@@ -69,7 +69,8 @@ HUGE_TEST(remainders_may_replace_their_dividends) {
 
         start(dividend, divisor);
         ours[B + divisor - 1] |= 1ul << 63;
-        CALL(mpn_divrem, m + (round % 2 || fraction ? Q : A + divisor), fraction, m + A, dividend, m + B, divisor);
+        CALL(mpn_divrem, m + (round % 2 || fraction ? Q : A + divisor), fraction, m + A, dividend, m + B,
+             divisor);
         check_limbs();
     }
 }

@@ -45,7 +45,8 @@ HUGE_TEST(threads_multiply_at_once) {
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++) prepare(&products[i], 10 + 70 * i);
     ON_DEVICE(THREADS * ROUNDS, {
-        for (int i = 0; i < THREADS; i++) CHECK(!pthread_create(&threads[i], NULL, multiply_often, &products[i]));
+        for (int i = 0; i < THREADS; i++)
+            CHECK(!pthread_create(&threads[i], NULL, multiply_often, &products[i]));
         for (int i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
     });
 }
@@ -57,17 +58,26 @@ static void set_timer(long microseconds) {
     setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = microseconds}, NULL);
 }
 
-/* The destination has room, so the call never enters malloc, which no handler may jump out of. */
+/* The destination has room, so a call never enters malloc, which no handler may jump out of. */
+static void multiply_until(long microseconds) {
+    sigset_t timer;
+    sigemptyset(&timer), sigaddset(&timer, SIGALRM);
+    for (bool is_first = true;; is_first = false) {
+        sigprocmask(SIG_BLOCK, &timer, NULL);
+        mpz_set_ui(product.found, 1);
+        if (is_first) set_timer(microseconds);
+        sigprocmask(SIG_UNBLOCK, &timer, NULL);
+        mpz_mul(product.found, product.a, product.b);
+    }
+}
+
 HUGE_TEST(handler_may_jump_out_of_a_product) {
     if (backend_is("host")) return;
     static int jumps, microseconds;
     prepare(&product, 4000), multiply(&product);
     signal(SIGALRM, leave);
-    for (microseconds = 1; microseconds < 20000; microseconds += microseconds / 2 + 1) {
-        mpz_set_ui(product.found, 1);
-        if (!sigsetjmp(interrupted, true)) {
-            set_timer(microseconds), mpz_mul(product.found, product.a, product.b), set_timer(0);
-        }
+    for (microseconds = 20; microseconds < 20000; microseconds += microseconds / 2 + 1) {
+        if (!sigsetjmp(interrupted, true)) multiply_until(microseconds);
         bool is_untouched = mpz_cmp_ui(product.found, 1) == 0;
         if (!is_untouched) CHECK_EQUAL(product.found, product.expected);
         jumps += is_untouched;
@@ -147,7 +157,8 @@ HUGE_TEST(the_report_names_each_function_and_all_are_verified) {
     Outcome outcome = output_of(use_each_operation);
     unsetenv("GMPGPU_REPORT");
     CHECK_THAT(count_of(" 1  device", outcome.output) == 14 && !strstr(outcome.output, "mpn_") &&
-                   strstr(outcome.output, "14 calls on the device") && strstr(outcome.output, "mpz_cdiv_qr") &&
+                   strstr(outcome.output, "14 calls on the device") &&
+                   strstr(outcome.output, "mpz_cdiv_qr") &&
                    strstr(outcome.output, "14 device results verified, 0 wrong"),
                "%s", outcome.output);
 }

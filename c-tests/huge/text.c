@@ -36,7 +36,8 @@ HUGE_TEST(digits_go_both_ways_in_every_alphabet) {
 }
 
 HUGE_TEST(odd_texts_mean_what_they_mean_to_gmp) {
-    static const char *const formats[] = {" \t-%s\n", "000%s", "1 2\n%s 3", "- %s", "+%s", "%s-", "0x%s", "%sa", "--%s", "%s\xff"};
+    static const char *const formats[] = {" \t-%s\n", "000%s", "1 2\n%s 3", "- %s", "+%s",
+                                          "%s-",      "0x%s",  "%sa",       "--%s", "%s\xff"};
     draw_positive(z, 12);
     mpz_t wanted;
     mpz_init(wanted);
@@ -96,7 +97,8 @@ HUGE_TEST(every_printer_takes_huge_numbers_among_other_arguments) {
     }
     struct obstack stack;
     obstack_init(&stack);
-    CHECK_PRINTS(gmp_obstack_printf(&stack, FORMAT, ARGUMENTS), obstack_1grow(&stack, 0), strcpy(found, obstack_finish(&stack)));
+    CHECK_PRINTS(gmp_obstack_printf(&stack, FORMAT, ARGUMENTS), obstack_1grow(&stack, 0),
+                 strcpy(found, obstack_finish(&stack)));
     ON_DEVICE(1, CHECK(gmp_snprintf(found, 10, "%Zd%n", z, &length) == length && strlen(found) == 9));
 }
 

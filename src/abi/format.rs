@@ -47,7 +47,11 @@ pub fn conversions(format: &[u8]) -> impl Iterator<Item = Conversion> {
                 (b'#' | b'\'' | b'+' | b' ' | b'-' | b'.' | b'0'..=b'9', _) => {}
                 (b'*', _) => stars += 1,
                 _ => {
-                    return Some(Conversion { place: start..index + 1, stars, value: printed_by(byte, size) });
+                    return Some(Conversion {
+                        place: start..index + 1,
+                        stars,
+                        value: printed_by(byte, size),
+                    });
                 }
             }
         }

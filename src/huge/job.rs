@@ -44,14 +44,16 @@ pub struct Target<'a> {
 struct Job {
     function: &'static str,
     device: &'static Device,
-    /// The answer's lengths and note, or `None` if the operands are for GMP.
-    computed: OnceLock<Result<Option<([usize; 2], i64)>, Error>>,
+    /// `None` if the operands are for GMP.
+    computed: OnceLock<Result<Option<Summary>, Error>>,
     /// `None` once the job is abandoned.
     outputs: Mutex<Option<Vec<Output>>>,
     delivered: OnceLock<Result<(), Error>>,
     done: Arc<Bell>,
 }
 
+/// An answer's lengths and note.
+type Summary = ([usize; 2], i64);
 type Compute = fn(&'static Device, &Task, Loan) -> Result<Option<Results>, Error>;
 
 /// The undelivered job of each thread that has one. It is touched with signals blocked only.
@@ -145,7 +147,7 @@ impl Answer {
 }
 
 impl Job {
-    fn keep(&self, Results { outputs, note }: Results) -> ([usize; 2], i64) {
+    fn keep(&self, Results { outputs, note }: Results) -> Summary {
         let bytes = [0, 1].map(|index| outputs.get(index).map_or(0, Output::bytes));
         if let Some(kept) = &mut *self.outputs.lock().unwrap() {
             *kept = outputs;

@@ -102,3 +102,19 @@ fn magnitudes(op: Op, operands: &[IntRef<'_>]) -> Vec<Vec<Limb>> {
     let results = calculator.run(op, operands).expect("the operands are in the domain");
     results[..op.results()].iter().map(|result| result.limbs.to_vec()).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wrong_result_is_counted_and_replaced() {
+        let task = Task { function: "mpz_mul", operation: Operation::Product, wanted: [true, false] };
+        let mismatches = report::MISMATCHES.get();
+        for (found, wrong) in [(42, 0), (43, 1)] {
+            let checked = check(&task, &[vec![6], vec![7]], &[], &Output::Limbs(vec![found]).into());
+            assert_eq!(checked.outputs[0].on_host(), Some(&42u64.to_le_bytes()[..]));
+            assert_eq!(report::MISMATCHES.get(), mismatches + wrong);
+        }
+    }
+}

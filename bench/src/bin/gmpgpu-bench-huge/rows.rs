@@ -84,20 +84,30 @@ impl Work {
             Operation::Product => call!("__gmpz_mul" as Binary, |r| &mut r.numbers[0], &x[0], &x[1]),
             Operation::Division => call!(
                 "__gmpz_tdiv_qr" as unsafe extern "C" fn(Out, Out, In, In),
-                |r| &mut r.numbers[0], &mut r.numbers[1], &x[0], &x[1]
+                |r| &mut r.numbers[0],
+                &mut r.numbers[1],
+                &x[0],
+                &x[1]
             ),
-            Operation::Root => call!("__gmpz_sqrt" as unsafe extern "C" fn(Out, In), |r| &mut r.numbers[0], &x[0]),
+            Operation::Root => {
+                call!("__gmpz_sqrt" as unsafe extern "C" fn(Out, In), |r| &mut r.numbers[0], &x[0])
+            }
             Operation::GetStr => call!(
                 "__gmpz_get_str" as unsafe extern "C" fn(*mut u8, c_int, In) -> *mut c_char,
-                |r| r.text.as_mut_ptr(), 10, &x[0]
+                |r| r.text.as_mut_ptr(),
+                10,
+                &x[0]
             ),
             Operation::SetStr => call!(
                 "__gmpz_set_str" as unsafe extern "C" fn(Out, *const u8, c_int) -> c_int,
-                |r| &mut r.numbers[0], self.text.as_ptr(), 10
+                |r| &mut r.numbers[0],
+                self.text.as_ptr(),
+                10
             ),
             Operation::Factorial => call!(
                 "__gmpz_fac_ui" as unsafe extern "C" fn(Out, c_ulong),
-                |r| &mut r.numbers[0], self.size as c_ulong
+                |r| &mut r.numbers[0],
+                self.size as c_ulong
             ),
             Operation::Powm => call!("__gmpz_powm" as Ternary, |r| &mut r.numbers[0], &x[0], &x[1], &x[2]),
         }
@@ -106,6 +116,7 @@ impl Work {
 
 impl PartialEq for Results {
     fn eq(&self, other: &Self) -> bool {
-        self.text == other.text && self.numbers.iter().map(Int::limbs).eq(other.numbers.iter().map(Int::limbs))
+        self.text == other.text
+            && self.numbers.iter().map(Int::limbs).eq(other.numbers.iter().map(Int::limbs))
     }
 }
