@@ -3,8 +3,8 @@
 
 mod device;
 mod host;
-pub mod powm;
 mod huge;
+pub mod powm;
 mod product;
 
 use std::ops::RangeInclusive;
