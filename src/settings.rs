@@ -41,10 +41,11 @@ pub static REPORT: LazyLock<Report> = LazyLock::new(|| match env::var_os("GMPGPU
     _ => Report::Off,
 });
 
-/// Apart from the rest, because the first product of any size reads it.
-pub static HUGE_LIMBS: LazyLock<Option<usize>> = LazyLock::new(|| {
+/// Apart from the rest, because the first product of any size reads it. That may be on any thread while
+/// another forks, so nothing may wait for the reading.
+pub fn huge_limbs() -> Option<usize> {
     read("GMPGPU_HUGE_LIMBS", "a positive number of limbs", |text| text.parse().ok().map(NonZero::get))
-});
+}
 
 pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
     LazyLock::force(&REPORT);

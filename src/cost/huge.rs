@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use crate::settings::HUGE_LIMBS;
+use crate::settings::huge_limbs;
 
 /// Work on huge numbers, by the length in limbs that measures it.
 #[derive(Clone, Copy)]
@@ -48,16 +48,14 @@ impl Work {
     }
 
     pub fn is_huge(self, limbs: usize) -> bool {
-        let threshold = &THRESHOLDS[self as usize];
-        if threshold.load(Relaxed) == 0 {
-            threshold.store(self.threshold(*HUGE_LIMBS), Relaxed);
+        if THRESHOLDS[self as usize].load(Relaxed) == 0 {
+            let setting = huge_limbs();
+            THRESHOLDS
+                .iter()
+                .zip(TABLE)
+                .for_each(|(place, (usual, _))| place.store(scaled(usual, setting), Relaxed));
         }
         !self.is_small(limbs)
-    }
-
-    fn threshold(self, for_products: Option<usize>) -> usize {
-        let usual = TABLE[Work::Product as usize].0;
-        TABLE[self as usize].0.saturating_mul(for_products.unwrap_or(usual)).div_ceil(usual)
     }
 
     /// A product takes GMP 140 ns a limb at 2^10 limbs, 390 at 2^16 and 1,030 at 2^24.
@@ -67,14 +65,19 @@ impl Work {
     }
 }
 
+fn scaled(threshold: usize, for_products: Option<usize>) -> usize {
+    let usual = TABLE[Work::Product as usize].0;
+    threshold.saturating_mul(for_products.unwrap_or(usual)).div_ceil(usual)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn the_setting_is_the_products_threshold_and_scales_the_rest_to_no_less_than_one() {
-        assert_eq!([None, Some(2), Some(5000)].map(|limbs| Work::Product.threshold(limbs)), [1000, 2, 5000]);
-        assert_eq!(Work::Division.threshold(Some(10_000)), 10 * Work::Division.threshold(None));
-        assert_eq!(Work::PowerModulo.threshold(Some(1)), 1);
+        let usual = TABLE[Work::Product as usize].0;
+        assert_eq!([None, Some(2), Some(5000)].map(|limbs| scaled(usual, limbs)), [usual, 2, 5000]);
+        assert_eq!([3 * usual, usual / 2].map(|threshold| scaled(threshold, Some(1))), [3, 1]);
     }
 }

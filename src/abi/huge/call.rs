@@ -40,7 +40,7 @@ impl Call {
 
     /// `None` unless the call is huge and the program's own.
     pub fn offer<T>(&self, on_device: impl FnOnce(&Call) -> Attempt<T>) -> Option<Attempt<T>> {
-        if gmp::on_our_thread() || !self.work.is_huge(self.limbs) || is_in_fallback() {
+        if !self.work.is_huge(self.limbs) || gmp::on_our_thread() || is_in_fallback() {
             return None;
         }
         let attempt = if self.limbs > MOST_LIMBS { Err(Route::Declined) } else { on_device(self) };

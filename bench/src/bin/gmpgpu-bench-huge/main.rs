@@ -2,13 +2,14 @@
 
 mod rows;
 
+use std::env;
 use std::path::PathBuf;
 use std::time::Instant;
-use std::{env, thread};
 
 use anyhow::{Result, ensure};
 use clap::Parser;
 use gmpgpu_bench::library::{GMP, Gmpgpu, Library};
+use rayon::prelude::*;
 
 use rows::{Operation, ROWS, Results, Row, Work};
 
@@ -65,21 +66,21 @@ fn run(options: Options) -> Result<()> {
     let start_up = seconds(|| first.call(gmpgpu.library)(&mut first.results()));
     println!("{}; the first huge call, which starts it, took {start_up:.2} s", gmpgpu.backend());
 
-    // GMP's side comes first, all rows at once, so that it does not disturb ours.
+    // GMP's side comes first, a row to a core, so that it does not disturb ours.
     let prepare = |&(_, operation, size, _): &Row| {
         use_gmps_locale();
         let work = Work::new(operation, size.div_ceil(options.shrink as usize));
         let by_gmp = (!options.skip_gmp).then(|| time(&work, *GMP, 1));
         (work, by_gmp)
     };
-    let prepared: Vec<_> = thread::scope(|scope| {
-        let threads: Vec<_> = rows.iter().map(|row| scope.spawn(|| prepare(row))).collect();
-        threads.into_iter().map(|thread| thread.join().expect("GMP does not fail")).collect()
-    });
+    let prepared: Vec<_> = rows.par_iter().with_max_len(1).map(|row| prepare(row)).collect();
 
     println!("\nMilliseconds. Cold is the first call of its kind and size, into a new destination.\n");
     print_line("row", ["cold", "warm", "kernels", "GMP", "times GMP", "target"].map(String::from));
     for (&(name, .., target), (work, by_gmp)) in rows.into_iter().zip(prepared) {
+        // Short rows are timed again, without the others beside them.
+        let by_gmp =
+            by_gmp.map(|timing| if timing.warm < REPEAT_SECONDS { time(&work, *GMP, 1) } else { timing });
         let before = gmpgpu.stats();
         let Timing { cold, warm, calls, results } = time(&work, gmpgpu.library, 3);
         let after = gmpgpu.stats();
