@@ -63,9 +63,10 @@ pub fn printed(format: &[u8], take: &mut dyn FnMut(Argument)) {
     conversions(format).for_each(|conversion| conversion.arguments().for_each(&mut *take));
 }
 
+#[inline]
 fn printed_by(conversion: u8, size: u8) -> &'static [Argument] {
-    let integer = b"diouxXn".contains(&conversion);
-    let float = b"aAeEfgG".contains(&conversion);
+    let integer = matches!(conversion, b'd' | b'i' | b'o' | b'u' | b'x' | b'X' | b'n');
+    let float = matches!(conversion, b'a' | b'A' | b'e' | b'E' | b'f' | b'g' | b'G');
     match size {
         b'Z' if integer => &[Argument::Number(Kind::Z)],
         b'Q' if integer => &[Argument::Number(Kind::Q)],
@@ -73,7 +74,7 @@ fn printed_by(conversion: u8, size: u8) -> &'static [Argument] {
         b'F' if float || conversion == b'n' => &[Argument::Number(Kind::F)],
         b'L' if float => &[Argument::LongDouble],
         _ if float => &[Argument::Double],
-        _ if integer || b"cps".contains(&conversion) => &[Argument::Word],
+        _ if integer || matches!(conversion, b'c' | b'p' | b's') => &[Argument::Word],
         _ => &[],
     }
 }
