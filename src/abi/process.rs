@@ -24,6 +24,8 @@ static PUBLISH_REPORT: extern "C" fn() = publish_report;
 pub fn attach() {
     ATTACHED.call_once(|| {
         Engine::get();
+        // The first pool's threads would set this up, and a child forked meanwhile would wait for them for ever.
+        crossbeam_epoch::default_collector();
         // SAFETY: the library is never unloaded.
         unsafe {
             libc::pthread_atfork(Some(before_fork), Some(after_fork_in_parent), Some(after_fork_in_child))
