@@ -92,6 +92,7 @@ static void *jump_instead(size_t size) { siglongjmp(interrupted, size > 0); }
 
 /* Were an abandoned result kept, the device would soon be full. */
 HUGE_TEST(allocator_may_jump_out_of_a_product) {
+    if (backend_is("host")) return; /* GMP itself does not survive this. */
     setenv("GMPGPU_MEMORY", "2M", true);
     static int round;
     prepare(&product, 300);
