@@ -160,7 +160,12 @@ fn next_site(function: &'static str) -> Site {
 }
 
 unsafe fn is_cheap(op: Op, operands: &[*const Mpz]) -> bool {
-    let measure = |(position, &z): (usize, &*const Mpz)| op.measure(position, unsafe { (*z).view() });
+    // Whole limbs will do, and spare a cache miss for each operand.
+    let measure = |(position, &z): (usize, &*const Mpz)| {
+        let number = unsafe { (*z).view() };
+        let is_long = number.limbs.len() > 1;
+        if is_long { 64 * number.limbs.len() as u64 } else { op.measure(position, number) }
+    };
     !operands.iter().any(|&z| unsafe { token::is_tagged(z) })
         && cost::cheaper_than_queueing(op, op::widths(operands.iter().enumerate().map(measure)))
 }

@@ -84,13 +84,16 @@ impl Accelerator {
         self.lost.get()
     }
 
-    /// Why a level that is `work` for one core stays on the host, if no closer look is needed.
-    pub fn rules_out(&self, work: impl FnOnce() -> f64) -> Option<Route> {
+    /// Why a level stays on the host, if no closer look is needed. `best` is the least that the
+    /// device could cost.
+    pub fn rules_out(&self, best: impl FnOnce() -> Offer) -> Option<Route> {
         match SETTINGS.backend {
             Backend::Host => Some(Route::HostBackend),
             Backend::Auto if self.lost.get().is_some() => Some(Route::NoDevice),
-            Backend::Auto if work() < cost::device_overhead(0, 0, true) => Some(Route::HostIsFaster),
-            _ => None,
+            Backend::Auto => {
+                Some(best()).filter(|best| best.on_host < best.overhead).map(|_| Route::HostIsFaster)
+            }
+            Backend::Cuda => None,
         }
     }
 

@@ -102,7 +102,7 @@ impl<L: Link> Run<'_, L> {
     }
 
     fn level(&mut self, level: &[Call]) {
-        if let Some(route) = self.engine.accelerator.rules_out(|| self.work(level)) {
+        if let Some(route) = self.engine.accelerator.rules_out(|| self.best_offer(level)) {
             count(level, route);
             return self.run_on_host(level);
         }
@@ -117,6 +117,20 @@ impl<L: Link> Run<'_, L> {
             self.place(group, &mut for_host);
         }
         self.run_on_host(&for_host);
+    }
+
+    /// Counts no upload and no kernel. For cheap calls that settles it, in one pass where grouping takes four.
+    fn best_offer(&self, level: &[Call]) -> Offer {
+        let (mut work, mut result_bits) = (0.0, 0);
+        for call in level {
+            let widths = call.operand_bits(&self.values);
+            work += cost::host_nanoseconds(call.op, widths);
+            result_bits += call.op.result_bits(widths).iter().sum::<u64>();
+        }
+        Offer {
+            on_host: self.engine.host.nanoseconds(work, level.len()),
+            overhead: cost::device_overhead(level.len(), result_bits / 8, self.staged.is_some()),
+        }
     }
 
     fn place(&mut self, mut group: Group, for_host: &mut Vec<Call>) {
