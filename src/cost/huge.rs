@@ -24,17 +24,18 @@ pub enum Work {
     FromDigits,
 }
 
-/// In the order of [`Work`]: the length from which the device is faster, host memory to host memory, and
-/// GMP's time in products of that length. For a modular power that is the time of one bit.
+/// In the order of [`Work`]: the threshold, and GMP's time in products of that length. For a modular power
+/// that is the time of one bit. A threshold is about twice the length at which a busy H100 draws level with
+/// GMP, host memory to host memory, since a lone call also has threads to wake.
 const TABLE: [(usize, f64); 8] = [
     (1_000, 1.0),
     (2_000, 2.3),
     (3_000, 1.7),
     (500, 2.2),
     (6_000, 0.6),
-    (12_000, 1.0),
-    (8_000, 4.0),
-    (4_000, 1.8),
+    (8_000, 1.0),
+    (5_000, 4.0),
+    (5_000, 1.8),
 ];
 
 /// The table's lengths as `GMPGPU_HUGE_LIMBS` scales them; 0 until that is read.
