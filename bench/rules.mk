@@ -35,7 +35,8 @@ bundle: $(BENCH) $$(DEMO) $$(C_TESTS) $$(HUGE_TESTS) $$(PI_PROGRAMS)
 	rm -rf $(BUNDLE)
 	install -D --strip -t $(BUNDLE) $(LIBRARY).0 $(BENCH) $(BENCH)-huge $(DEMO) $(PI_PROGRAMS)
 	install -t $(BUNDLE) bench/run-programs c-tests/huge/run-suite
-	test ! -d $(HUGE_SUITE) || cp -r $(HUGE_SUITE) $(BUNDLE)/gmp-suite
+	test ! -d $(HUGE_SUITE) || { cp -r $(HUGE_SUITE) $(BUNDLE)/gmp-suite && \
+		install -D -t $(BUNDLE)/gmp-suite-libgmp "$$($(CC) -print-file-name=libgmp.so.10)"; }
 	ln -s $(notdir $(LIBRARY)).0 $(BUNDLE)/$(notdir $(LIBRARY))
 	install -D --strip -t $(BUNDLE)/c-tests $(C_TESTS) $(HUGE_TESTS)
 	cargo test --release --test properties --config 'target."cfg(unix)".runner="strip -o $(BUNDLE)/properties"'
