@@ -6,6 +6,7 @@ use gmpgpu_bench::batch::{Job, Operation};
 use gmpgpu_bench::library::Run;
 
 use crate::table::{Table, figure, percent};
+use crate::timing::Effort;
 use crate::worker::{Backend, Request, Worker, race};
 use crate::{Options, chosen, name_of};
 
@@ -15,8 +16,8 @@ const HOPELESS: f64 = 10.0;
 const QUICK_SECONDS: f64 = 0.1;
 /// When `auto` is further behind `cuda` than this, its kernel may not be loaded yet.
 const NOISE: f64 = 1.1;
-/// The ladders have too many rungs to repeat a longer run.
-const LONG_SECONDS: f64 = 0.15;
+/// The ladders have too many rungs to repeat a longer run, and waking threads makes short ones unsteady.
+const EFFORT: Effort = Effort { long_seconds: 0.15, least_seconds: 0.1 };
 
 pub fn jobs(options: &Options) -> Vec<Job> {
     let counts = Vec::from_iter((0..=9).map(|power| 4usize.pow(power)));
@@ -77,7 +78,7 @@ impl Row {
     fn measure(auto: &mut Worker, rivals: &mut [Option<&mut Worker>; 2]) -> Result<Self> {
         let mut sides = vec![auto];
         sides.extend(rivals.iter_mut().filter_map(Option::as_deref_mut));
-        let runs = race(&mut sides, LONG_SECONDS)?;
+        let runs = race(&mut sides, EFFORT)?;
         let mut others = runs[1..].iter().map(|run| run.seconds);
         let better = others.clone().fold(f64::INFINITY, f64::min);
         let times = rivals.each_ref().map(|rival| rival.as_ref().and_then(|_| others.next()));

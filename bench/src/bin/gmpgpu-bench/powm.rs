@@ -7,7 +7,7 @@ use gmpgpu_bench::library::Run;
 use rayon::ThreadPoolBuilder;
 
 use crate::table::{Table, figure, percent};
-use crate::timing::LONG_SECONDS;
+use crate::timing::USUAL_EFFORT;
 use crate::worker::{Backend, Request, Worker, race};
 use crate::{Options, chosen};
 
@@ -86,7 +86,7 @@ pub fn throughput(jobs: &[Job], backend: Backend) -> Result<Table> {
 
 fn time(worker: &mut Worker, job: &Job) -> Result<Run> {
     worker.load(job)?;
-    Ok(race(&mut [worker], LONG_SECONDS)?[0])
+    Ok(race(&mut [worker], USUAL_EFFORT)?[0])
 }
 
 /// Plain GMP's powm per second, on a sample that grows until it is long enough to time.

@@ -3,24 +3,29 @@
 use anyhow::Result;
 use gmpgpu_bench::library::Run;
 
-/// One run this long is steady enough by itself.
-pub const LONG_SECONDS: f64 = 0.7;
-/// A median needs this many runs and seconds, or else `FEWEST_RUNS` that have taken `PATIENCE` seconds.
+#[derive(Clone, Copy)]
+pub struct Effort {
+    /// One run this long is steady enough by itself.
+    pub long_seconds: f64,
+    pub least_seconds: f64,
+}
+
+pub const USUAL_EFFORT: Effort = Effort { long_seconds: 0.7, least_seconds: 0.02 };
+/// A median needs this many runs in its `least_seconds`, or else `FEWEST_RUNS` that have taken `PATIENCE` seconds.
 const LEAST_RUNS: usize = 7;
-const LEAST_SECONDS: f64 = 0.02;
 const FEWEST_RUNS: usize = 3;
 const PATIENCE: f64 = 0.1;
 
 /// The runs of one measurement. The first counts only if it is long.
 #[derive(Clone)]
 pub struct Series {
-    long_seconds: f64,
+    effort: Effort,
     runs: Vec<Run>,
 }
 
 impl Series {
-    pub fn new(long_seconds: f64) -> Self {
-        Self { long_seconds, runs: Vec::new() }
+    pub fn new(effort: Effort) -> Self {
+        Self { effort, runs: Vec::new() }
     }
 
     pub fn push(&mut self, run: Run) {
@@ -36,9 +41,9 @@ impl Series {
         // A wait for the compiler does not make a run long.
         let work = if first.device_share > 0.0 { first.kernel_seconds } else { first.seconds };
         let spent: f64 = later.iter().map(|run| run.seconds).sum();
-        work >= self.long_seconds
+        work >= self.effort.long_seconds
             || (later.len() >= FEWEST_RUNS && spent >= PATIENCE)
-            || (later.len() >= LEAST_RUNS && spent >= LEAST_SECONDS)
+            || (later.len() >= LEAST_RUNS && spent >= self.effort.least_seconds)
     }
 
     pub fn median(mut self) -> Run {
@@ -48,7 +53,7 @@ impl Series {
 }
 
 pub fn median_run(mut run: impl FnMut() -> Result<Run>) -> Result<Run> {
-    let mut series = Series::new(LONG_SECONDS);
+    let mut series = Series::new(USUAL_EFFORT);
     while !series.is_complete() {
         series.push(run()?);
     }

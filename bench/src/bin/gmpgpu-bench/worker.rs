@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::timing::{Series, median_run};
+use crate::timing::{Effort, Series, median_run};
 use crate::{costs, name_of};
 
 /// A turn is long enough that most runs of a small batch find the caches and threads as the last left them.
@@ -104,8 +104,8 @@ impl Worker {
 
 /// Each worker's median run of its batch. They take turns, so that a change in the machine's speed
 /// affects all.
-pub fn race(workers: &mut [&mut Worker], long_seconds: f64) -> Result<Vec<Run>> {
-    let mut all = vec![Series::new(long_seconds); workers.len()];
+pub fn race(workers: &mut [&mut Worker], effort: Effort) -> Result<Vec<Run>> {
+    let mut all = vec![Series::new(effort); workers.len()];
     while !all.iter().all(Series::is_complete) {
         for (worker, series) in workers.iter_mut().zip(&mut all).filter(|(_, series)| !series.is_complete()) {
             worker.ask::<Vec<Run>>(&Request::Turn)?.into_iter().for_each(|run| series.push(run));
