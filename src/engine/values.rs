@@ -8,7 +8,6 @@ use crate::number::IntRef;
 use crate::op::{MAX_ARITY, Op};
 use crate::plan::{Call, Facts, ValueId};
 
-#[derive(Clone)]
 enum State {
     /// An input, which the window holds; or not made yet; or freed.
     Elsewhere,
@@ -35,7 +34,7 @@ impl<'w> Values<'w> {
 
     /// Makes room for `count` values, and has `calls` be the ones that will read them.
     pub fn count_readers(&mut self, calls: &[Call], count: usize, wanted: &[ValueId]) {
-        self.states.resize(count, State::Elsewhere);
+        self.states.resize_with(count, || State::Elsewhere);
         self.bits.resize(count, 0);
         self.readers.clear();
         self.readers.resize(count, 0);
