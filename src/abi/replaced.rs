@@ -1,7 +1,6 @@
 //! The functions of gmp.h that do more than settle their operands and forward.
 
 use std::ffi::c_void;
-use std::sync::atomic::Ordering;
 
 use super::{pending, token};
 use crate::gmp::{self, Mpz, memory};
@@ -12,7 +11,7 @@ gmp::real! {
 
 pub unsafe extern "C-unwind" fn swap_integers(a: *mut Mpz, b: *mut Mpz) {
     unsafe {
-        if token::is_tagged(a) || token::is_tagged(b) || pending::ANY_HOME.load(Ordering::Relaxed) {
+        if token::is_tagged(a) || token::is_tagged(b) {
             pending::swap(a, b);
         } else {
             __gmpz_swap(a, b);
