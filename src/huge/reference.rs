@@ -1,12 +1,12 @@
 //! The operations by GMP, to check the device for `GMPGPU_VERIFY`.
 
-use super::algorithms::steps::by_gmp;
+use super::algorithms::steps::{by_gmp, magnitudes};
 use super::job::Task;
 use super::operation::{Operation, Output, Results};
 use super::text::Spelling;
 use crate::gmp::{Calculator, counting, digits};
 use crate::number::{IntRef, Limb};
-use crate::op::{MAX_ARITY, Op};
+use crate::op::Op;
 use crate::report::{self, warn};
 
 /// A mismatch names longer operands by their length.
@@ -93,14 +93,6 @@ fn signed(limbs: &[Limb], negative: bool) -> IntRef<'_> {
 
 fn scaled(number: &[Limb], limbs: i64) -> Vec<Limb> {
     by_gmp(if limbs < 0 { Op::TdivQ2exp } else { Op::Mul2exp }, number, &[64 * limbs.unsigned_abs()])
-}
-
-fn magnitudes(op: Op, operands: &[IntRef<'_>]) -> Vec<Vec<Limb>> {
-    let operands: [_; MAX_ARITY] =
-        std::array::from_fn(|index| operands.get(index).copied().unwrap_or_default());
-    let mut calculator = Calculator::new();
-    let results = calculator.run(op, operands).expect("the operands are in the domain");
-    results[..op.results()].iter().map(|result| result.limbs.to_vec()).collect()
 }
 
 #[cfg(test)]

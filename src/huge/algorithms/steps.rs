@@ -78,10 +78,17 @@ pub trait Steps: Machine + Sized {
 
 impl<M: Machine> Steps for M {}
 
-/// GMP's result for an operation that cannot fail on these magnitudes.
+/// The magnitudes of GMP's results, for an operation that cannot fail on these operands.
+pub fn magnitudes(op: Op, operands: &[IntRef<'_>]) -> Vec<Vec<Limb>> {
+    let operands = std::array::from_fn(|index| operands.get(index).copied().unwrap_or_default());
+    let mut calculator = Calculator::new();
+    let results = calculator.run(op, operands).expect("the operands are in the domain");
+    results[..op.results()].iter().map(|result| result.limbs.to_vec()).collect()
+}
+
+/// The first of those, for magnitudes that may have leading zeros.
 pub fn by_gmp(op: Op, a: &[Limb], b: &[Limb]) -> Vec<Limb> {
-    let operands = [a, b, &[]].map(IntRef::trimming);
-    Calculator::new().run(op, operands).expect("the operands are in the domain")[0].limbs.to_vec()
+    magnitudes(op, &[a, b].map(IntRef::trimming)).swap_remove(0)
 }
 
 /// A number with a bound on its size, which keeps a chain of products from gathering leading zeros.
