@@ -50,12 +50,8 @@ pub struct Accelerator {
 }
 
 impl Accelerator {
-    pub fn new() -> Self {
-        Accelerator::default()
-    }
-
     pub fn after_fork(&self) -> Self {
-        let heir = Accelerator::new();
+        let heir = Accelerator::default();
         if self.touched.load(Relaxed) {
             heir.touched.store(true, Relaxed);
             heir.lost.get_or_init(|| Error::Forked);
@@ -169,6 +165,7 @@ impl Accelerator {
         self.touched.store(true, Relaxed);
         let opened = self.device.get_or_init(|| Device::open(SETTINGS.device, SETTINGS.memory));
         opened.as_ref().map_err(|error| {
+            // Even a passing error is final here, since the device is opened only once.
             self.lost.get_or_init(|| error.clone());
             self.fall_back(error.clone());
             error.clone()

@@ -1,5 +1,5 @@
-//! Gets work done, for the queue and for vectors: places it on the host or the device, starts the
-//! device and its kernels when they are worth it, and falls back to the host when they fail.
+//! Gets work done, for the queue, vectors and huge numbers: places it on the host or the device, starts
+//! the device and its kernels when they are worth it, and falls back to the host when they fail.
 
 mod accelerator;
 mod array;
@@ -58,7 +58,7 @@ impl Engine {
     }
 
     pub fn get() -> &'static Engine {
-        static FIRST: LazyLock<Engine> = LazyLock::new(|| Engine::new(Accelerator::new()));
+        static FIRST: LazyLock<Engine> = LazyLock::new(|| Engine::new(Accelerator::default()));
         let mut engine = &*FIRST;
         while let Some(heir) = engine.heir.get() {
             engine = heir;

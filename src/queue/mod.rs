@@ -101,7 +101,8 @@ fn call_workers_before_waiting(mut queue: Guard) -> Guard {
     lock()
 }
 
-/// As [`Queue::start`], for a caller who is about to wait.
+/// As [`Queue::start`], for a caller who is about to wait. Also returns the first window that it need not
+/// wait for.
 pub fn start_flush(mut queue: Guard) -> (Guard, WindowNumber) {
     let end = queue.want_draft();
     if queue.unfinished().next().is_some() {
@@ -198,13 +199,13 @@ impl Queue {
         }
     }
 
-    /// Starts all calls so far, and returns the number of the first window after them.
-    pub fn start(&mut self) -> WindowNumber {
-        let end = self.want_draft();
+    /// Starts all calls so far.
+    pub fn start(&mut self) {
+        self.want_draft();
         self.call_workers();
-        end
     }
 
+    /// Returns the number of the first window after all calls so far.
     fn want_draft(&mut self) -> WindowNumber {
         self.draft_is_wanted = !self.draft.is_empty();
         self.draft_number + u64::from(self.draft_is_wanted)
