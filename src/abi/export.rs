@@ -11,7 +11,7 @@ use crate::gmp::{self, Symbol};
 
 #[repr(C)]
 pub struct Row {
-    /// Where the stub jumps when no operand needs attention. It reads this as the row's first word.
+    /// Where a stub with no replacement jumps when no operand needs attention: the row's first word.
     target: AtomicPtr<c_void>,
     operands: &'static [Operand],
     real: Symbol,
@@ -37,10 +37,10 @@ pub unsafe extern "C-unwind" fn prepare(row: &Row, arguments: &Arguments) -> *mu
     if token::ANY_ISSUED.load(Ordering::Relaxed) && !gmp::on_our_thread() {
         unsafe { operand::settle(row.operands, *arguments) };
     }
-    let target = match &row.replacement {
-        Some(function) => function.load(Ordering::Relaxed),
-        None => row.real.address(),
-    };
+    if let Some(function) = &row.replacement {
+        return function.load(Ordering::Relaxed);
+    }
+    let target = row.real.address();
     // Storing on every call would make threads fight over the cache line.
     if row.target.load(Ordering::Relaxed) != target {
         row.target.store(target, Ordering::Relaxed);
@@ -54,7 +54,7 @@ macro_rules! exports {
             static ROW: $crate::abi::export::Row =
                 $crate::abi::export::Row::new(concat!(stringify!($name), "\0"), &$operands)
                     $(.replaced_by($replacement as *mut ::std::ffi::c_void))?;
-            $crate::abi::x86_64::stub!($name, ROW, &$operands);
+            $crate::abi::x86_64::stub!($name, ROW, &$operands $(, $replacement)?);
         };
     )+)*};
 }

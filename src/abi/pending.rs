@@ -6,7 +6,6 @@
 
 use std::ffi::c_int;
 use std::ptr;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::x86_64::{Intent, prefetch};
 use super::{process, token};
@@ -15,9 +14,6 @@ use crate::gmp::{Limb, Mpz, memory};
 use crate::number::{Int, IntRef};
 use crate::queue::{self, Buffer, Guard, Pending, Queue, Ticket, WindowNumber};
 use crate::report;
-
-/// Whether a flush would look at any address. While so, every clear has to withdraw its own.
-pub static ANY_HOME: AtomicBool = AtomicBool::new(false);
 
 /// The ticket in `z`, and its entry.
 pub unsafe fn find(queue: &Queue, z: *const Mpz) -> Option<(Ticket, &Pending)> {
@@ -32,7 +28,7 @@ pub unsafe fn install(queue: &mut Queue, z: *mut Mpz, ticket: Ticket) {
     let buffer = unsafe { take_buffer(queue, z) };
     queue.put_aside(ticket, buffer);
     unsafe { token::store_ticket(z, ticket) };
-    register(queue, z);
+    queue.homes.register(z.expose_provenance());
 }
 
 /// The limbs that `z` owns. If it is pending, its value is given up.
@@ -42,21 +38,6 @@ unsafe fn take_buffer(queue: &mut Queue, z: *mut Mpz) -> Buffer {
     };
     queue.release(ticket);
     buffer
-}
-
-fn register(queue: &mut Queue, z: *mut Mpz) {
-    queue.homes.register(z.expose_provenance());
-    if !ANY_HOME.load(Relaxed) {
-        ANY_HOME.store(true, Relaxed);
-    }
-}
-
-fn withdraw(queue: &mut Queue, z: *mut Mpz) -> bool {
-    let was_home = queue.homes.withdraw(z.addr());
-    if was_home && queue.homes.is_empty() {
-        ANY_HOME.store(false, Relaxed);
-    }
-    was_home
 }
 
 /// Waits for a pending value and delivers it. A failed one raises SIGFPE, as GMP would have.
@@ -96,16 +77,20 @@ pub unsafe fn discard(z: *mut Mpz) {
 
 /// As [`discard`], for a value whose memory may be gone by the next flush.
 pub unsafe fn forget(z: *mut Mpz) {
+    if !unsafe { token::is_tagged(z) } && !queue::may_be_home(z.addr()) {
+        return;
+    }
     let mut queue = queue::lock();
     if unsafe { token::ticket(z) }.is_some() {
         unsafe { token::store_value(z, take_buffer(&mut queue, z), 0) };
     }
-    withdraw(&mut queue, z);
+    queue.homes.withdraw(z.addr());
 }
 
-pub unsafe fn swap(a: *mut Mpz, b: *mut Mpz) {
+#[cold]
+pub unsafe extern "C-unwind" fn swap(a: *mut Mpz, b: *mut Mpz) {
     let mut queue = queue::lock();
-    let homes = [(withdraw(&mut queue, a), b), (withdraw(&mut queue, b), a)];
+    let homes = [(queue.homes.withdraw(a.addr()), b), (queue.homes.withdraw(b.addr()), a)];
     unsafe {
         let (old_a, old_b) = (a.read(), b.read());
         token::store(a, old_b);
@@ -114,7 +99,7 @@ pub unsafe fn swap(a: *mut Mpz, b: *mut Mpz) {
     homes
         .into_iter()
         .filter(|&(was_home, _)| was_home)
-        .for_each(|(_, moved_to)| register(&mut queue, moved_to));
+        .for_each(|(_, moved_to)| queue.homes.register(moved_to.expose_provenance()));
 }
 
 /// Finishes all calls so far and delivers their values, a failed one as 0.
@@ -188,7 +173,7 @@ fn write_answers(mut queue: Guard, end: WindowNumber) -> Guard {
 /// anything while the lock is let go; `still_there` then says whether `z` may still be touched.
 unsafe fn advance(mut queue: Guard, z: *mut Mpz, still_there: impl FnOnce(&Queue) -> bool) -> Guard {
     let Some((ticket, pending)) = (unsafe { find(&queue, z) }) else {
-        withdraw(&mut queue, z);
+        queue.homes.withdraw(z.addr());
         return queue;
     };
     if pending.outcome.is_none() {
@@ -224,7 +209,7 @@ unsafe fn deliver(queue: &mut Queue, z: *mut Mpz, ticket: Ticket, buffer: Buffer
         token::store_value(z, buffer, number.size());
     }
     queue.release(ticket);
-    withdraw(queue, z);
+    queue.homes.withdraw(z.addr());
 }
 
 fn number(pending: &Pending) -> IntRef<'_> {

@@ -120,9 +120,10 @@ impl Masks {
     }
 }
 
-/// Exports `$name`. A tag is the last two of an integer's 16 bytes: the top of its `_mp_d`.
+/// Exports `$name`. A tag is the last two of an integer's 16 bytes: the top of its `_mp_d`. Only a first
+/// argument is ever cleared, and its homes are looked up as by `queue::may_be_home`.
 macro_rules! stub {
-    ($name:ident, $row:ident, $operands:expr) => {
+    ($name:ident, $row:ident, $operands:expr $(, $replacement:path)?) => {
         const MASKS: $crate::abi::x86_64::Masks = $crate::abi::x86_64::Masks::of($operands);
 
         #[unsafe(naked)]
@@ -154,15 +155,28 @@ macro_rules! stub {
                 "  .set .Lbit, .Lbit * 2",
                 ".endr",
                 ".if {homes}",
-                "  cmp byte ptr [rip + {any_home}], 0",
-                "  jne 3f",
+                "  cmp byte ptr [rip + {any_issued}], 0",
+                "  jne 4f",
                 ".endif",
                 ".if {lists}",
                 "  cmp byte ptr [rip + {any_issued}], 0",
                 "  jne 3f",
                 ".endif",
-                "lea r11, [rip + {row}]",
-                "jmp qword ptr [r11]",
+                $crate::abi::x86_64::stub!(@onward $($replacement)?),
+                ".if {homes}",
+                "  4:",
+                "  lea r11, [rip + {home_counts}]",
+                "  .irp offset, 0, 16",
+                "    .if \\offset == 0 || {second_tag}",
+                "      lea r10d, [rdi + \\offset]",
+                "      shr r10d, 4",
+                "      and r10d, {last_count}",
+                "      cmp byte ptr [r11 + r10], 0",
+                "      jne 3f",
+                "    .endif",
+                "  .endr",
+                $crate::abi::x86_64::stub!(@onward $($replacement)?),
+                ".endif",
                 "3:",
                 "lea r11, [rip + {row}]",
                 "jmp {slow_path}",
@@ -173,12 +187,20 @@ macro_rules! stub {
                 homes = const MASKS.homes,
                 lists = const MASKS.lists,
                 tag = const $crate::abi::token::TAG,
-                any_home = sym $crate::abi::pending::ANY_HOME,
+                home_counts = sym $crate::queue::HOME_COUNTS,
+                last_count = const $crate::queue::HOME_COUNTS.len() - 1,
                 any_issued = sym $crate::abi::token::ANY_ISSUED,
                 row = sym $row,
                 slow_path = sym $crate::abi::x86_64::slow_path,
+                $(replacement = sym $replacement,)?
             )
         }
+    };
+    (@onward) => {
+        "lea r11, [rip + {row}]; jmp qword ptr [r11]"
+    };
+    (@onward $replacement:path) => {
+        "jmp {replacement}"
     };
 }
 pub(super) use stub;

@@ -63,14 +63,21 @@ fn abort_for_lack_of(name: &CStr) -> ! {
     std::process::abort()
 }
 
-/// Declares functions of the system's GMP by their link names, as an `extern` block would.
+/// Declares functions of the system's GMP by their link names, as an `extern` block would. A call is one
+/// indirect jump, which leads to the look-up at first.
 macro_rules! real {
     ($($visibility:vis fn $name:ident($($argument:ident: $type:ty),* $(,)?) $(-> $result:ty)?;)*) => {$(
         #[inline]
         $visibility unsafe fn $name($($argument: $type),*) $(-> $result)? {
+            use ::std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
             type Function = unsafe extern "C-unwind" fn($($type),*) $(-> $result)?;
-            static SYMBOL: $crate::gmp::Symbol = $crate::gmp::Symbol::new(concat!(stringify!($name), "\0"));
-            unsafe { ::std::mem::transmute::<*mut ::std::ffi::c_void, Function>(SYMBOL.address())($($argument),*) }
+            static TARGET: AtomicPtr<()> = AtomicPtr::new(look_up as *mut ());
+            unsafe extern "C-unwind" fn look_up($($argument: $type),*) $(-> $result)? {
+                let symbol = const { $crate::gmp::Symbol::new(concat!(stringify!($name), "\0")) };
+                TARGET.store(symbol.address().cast(), Relaxed);
+                unsafe { $name($($argument),*) }
+            }
+            unsafe { ::std::mem::transmute::<*mut (), Function>(TARGET.load(Relaxed))($($argument),*) }
         }
     )*};
 }

@@ -3,6 +3,28 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::sync::atomic::{AtomicU8, Ordering};
+
+/// How many homes lie in each 16 bytes, modulo 64 MiB, for those who ask without the lock. A count that
+/// reaches its limit stays there.
+pub static HOME_COUNTS: [AtomicU8; 1 << 22] = [const { AtomicU8::new(0) }; 1 << 22];
+
+fn count(address: usize) -> &'static AtomicU8 {
+    &HOME_COUNTS[address / 16 % HOME_COUNTS.len()]
+}
+
+/// Needs no lock. After false, no flush touches the address.
+pub fn may_be_home(address: usize) -> bool {
+    count(address).load(Ordering::Acquire) != 0
+}
+
+/// Only the lock's holder writes.
+fn recount(address: usize, change: i8) {
+    let old = count(address).load(Ordering::Relaxed);
+    if old != u8::MAX {
+        count(address).store(old.wrapping_add_signed(change), Ordering::Release);
+    }
+}
 
 const WORDS: usize = 8;
 const PAGE: usize = 64 * WORDS;
@@ -25,7 +47,11 @@ fn locate(address: usize) -> (usize, usize, u64) {
 impl Homes {
     pub fn register(&mut self, address: usize) {
         let (page, word, bit) = locate(address);
-        self.pages.entry(page).or_default()[word] |= bit;
+        let word = &mut self.pages.entry(page).or_default()[word];
+        if *word & bit == 0 {
+            *word |= bit;
+            recount(address, 1);
+        }
     }
 
     /// Returns whether the address was registered.
@@ -37,16 +63,15 @@ impl Homes {
         if page.get() == &[0; WORDS] {
             page.remove();
         }
+        if was_home {
+            recount(address, -1);
+        }
         was_home
     }
 
     pub fn contains(&self, address: usize) -> bool {
         let (page, word, bit) = locate(address);
         self.pages.get(&page).is_some_and(|words| words[word] & bit != 0)
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.pages.is_empty()
     }
 
     /// The addresses that follow `address` in the set's own order, which starts after 0.
@@ -80,6 +105,18 @@ mod tests {
         assert_eq!(visited.collect::<Vec<_>>(), addresses);
         assert!(homes.after(0).eq(addresses));
         assert!(addresses.iter().all(|&address| homes.contains(address) && homes.withdraw(address)));
-        assert!(homes.is_empty());
+        assert!(homes.pages.is_empty());
+    }
+
+    #[test]
+    fn a_home_is_suspected_however_many_share_its_count() {
+        for (first, sharers, is_forgotten) in [(0x10_0000, 3, true), (0x20_0000, 256, false)] {
+            let mut homes = Homes::default();
+            let addresses = (0..sharers).map(|index| first + index * 16 * HOME_COUNTS.len());
+            addresses.clone().chain([first]).for_each(|address| homes.register(address));
+            assert!(!may_be_home(first + 16) && !homes.withdraw(first + 8));
+            assert!(addresses.into_iter().all(|address| may_be_home(address) && homes.withdraw(address)));
+            assert_eq!(may_be_home(first), !is_forgotten);
+        }
     }
 }

@@ -20,6 +20,7 @@ use crate::{cost, gmp, report};
 use draft::Draft;
 use failures::Failures;
 use homes::Homes;
+pub use homes::{HOME_COUNTS, may_be_home};
 use worker::{Job, Workers};
 
 slotmap::new_key_type! {
