@@ -178,6 +178,13 @@ impl Machine {
         })
     }
 
+    /// Takes note of a call that was queued by other means.
+    pub(super) fn count_call(&mut self, excused: bool, failed: bool) {
+        self.tally.calls += 1;
+        self.tally.excused += u64::from(excused);
+        self.tally.failed += u64::from(failed);
+    }
+
     /// Queues `count` independent calls, going round `cases`, and returns the first result of the last.
     pub fn batch(&mut self, operation: &'static Operation, cases: &[Vec<BigInt>], count: usize) -> Variable {
         let load = |case: &Vec<BigInt>| {
@@ -201,7 +208,8 @@ impl Machine {
         result
     }
 
-    pub fn flush(&mut self) {
+    /// Returns the status.
+    pub fn flush(&mut self) -> c_int {
         let status = library::flush();
         let tally = std::mem::take(&mut self.tally);
         if status == ERROR_DEVICE {
@@ -228,6 +236,7 @@ impl Machine {
             *known = Known::ready(value);
         }
         self.check_placement(&tally);
+        status
     }
 
     fn check_placement(&mut self, tally: &Tally) {

@@ -1,5 +1,7 @@
 //! What the test binaries share: the library under test beside its two oracles, and random operands.
 
+pub mod float;
+pub mod float_machine;
 pub mod library;
 pub mod machine;
 pub mod operations;

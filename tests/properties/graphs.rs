@@ -63,7 +63,7 @@ impl Program<'_> {
         let value = self.value();
         if self.random.0.u32(..calm) == 0 {
             match self.random.0.u8(..5) {
-                0 => self.machine.flush(),
+                0 => _ = self.machine.flush(),
                 1 | 2 if !self.machine.known(x).failed => self.machine.read(x),
                 _ => drop(library::pending()),
             }
