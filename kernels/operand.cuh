@@ -35,6 +35,9 @@ class Operand {
 
     DEVICE u64 low_limb() const { return is_zero() ? 0 : *reinterpret_cast<const u64 *>(chunks); }
 
+    // It must lie within the number.
+    DEVICE u64 limb(i32 i) const { return reinterpret_cast<const u64 *>(chunks)[i]; }
+
     // The 32 bits from `position` up.
     DEVICE u32 word_at_bit(i32 position) const {
         return __funnelshift_r(word(position >> 5), word((position >> 5) + 1), position);
@@ -110,6 +113,11 @@ template <class N> class Result {
         append(x);
         finish(negative, declined);
     }
+
+    // For a caller that places the limbs itself, the padding too, and knows that they fit.
+    DEVICE bool is_wanted() const { return size; }
+    DEVICE u64 *limbs() const { return reinterpret_cast<u64 *>(chunks); }
+    DEVICE void set_size(i32 signed_limbs) const { *size = signed_limbs; }
 
   private:
     i32 *size;

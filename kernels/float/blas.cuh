@@ -5,7 +5,7 @@
 //
 // for all i < rows and j < columns, with s and t at the given precision.
 #pragma once
-#include "../batch.cuh"
+#include "batch.cuh"
 
 // Floats of an array. The pointers are those of element (0, 0, 0), and element (i, j, k) lies
 // i * row_step + j * column_step + k * term_step numbers from it. None is DECLINED.
