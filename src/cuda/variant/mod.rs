@@ -1,6 +1,8 @@
 //! Which kernel serves a group of calls, and how to launch it. Each family of operations has a file.
 
 mod arithmetic;
+#[allow(dead_code)]
+pub mod blas;
 mod euclid;
 mod mulmod;
 mod powm;
@@ -72,6 +74,7 @@ pub fn select(shape: &Shape, card: &Card) -> Variant {
 pub fn all(capability: (u32, u32)) -> Vec<Kernel> {
     [
         arithmetic::all(),
+        blas::all(),
         euclid::all(),
         mulmod::all(capability),
         powm::all(capability),
