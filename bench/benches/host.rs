@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode, Throughput};
-use gmpgpu_bench::costs::comparisons;
 use gmpgpu_bench::library::Gmpgpu;
+use gmpgpu_bench::{calls, costs};
 
 fn main() -> anyhow::Result<()> {
     // No other thread exists yet.
@@ -17,15 +17,22 @@ fn main() -> anyhow::Result<()> {
 
     let mut criterion = Criterion::default()
         .warm_up_time(Duration::from_millis(300))
-        .measurement_time(Duration::from_secs(2))
+        .measurement_time(Duration::from_secs(1))
         .sample_size(20)
         .configure_from_args();
-    for comparison in comparisons(gmpgpu) {
+    let all = [
+        calls::with_nothing_pending(gmpgpu)?,
+        calls::with_others_pending(gmpgpu)?,
+        costs::of_the_queue(gmpgpu),
+    ];
+    for comparison in all.into_iter().flatten() {
         let mut group = criterion.benchmark_group(&comparison.name);
         group.throughput(Throughput::Elements(comparison.calls_per_round as u64));
         group.sampling_mode(SamplingMode::Flat);
         let sides = [("gmpgpu", comparison.gmpgpu), (comparison.baseline_name, comparison.baseline)];
-        for (name, mut round) in sides {
+        for (name, mut round) in
+            sides.into_iter().chain(comparison.past_the_entry.map(|round| ("past the entry", round)))
+        {
             let mut time = |rounds| Duration::from_secs_f64((0..rounds).map(|_| round().unwrap()).sum());
             group.bench_function(name, |bencher| bencher.iter_custom(&mut time));
         }

@@ -2,6 +2,7 @@
 //! Criterion (benches/host.rs) and the `gmpgpu-bench` program share it.
 
 pub mod batch;
+pub mod calls;
 pub mod costs;
 pub mod library;
 pub mod vector;
