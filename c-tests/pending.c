@@ -88,6 +88,22 @@ QUEUE_TEST(flush_never_visits_a_cleared_destination) {
     CHECK(mpz_sgn(survivor) == 0 && mpz_cmp_ui(moved, 3) == 0);
 }
 
+QUEUE_TEST(every_place_in_a_list_withdraws_a_moved_destination) {
+    size_t page = sysconf(_SC_PAGESIZE);
+    for (int place = 0; place < 16; place++) {
+        mpz_t *z = mmap(NULL, page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), moved;
+        init_pending(z[place], place);
+        *moved = *z[place];
+        for (int i = 0; i < 16; i++) mpz_init(z[i]);
+        /* The list ends with the rational that holds the place. */
+        mpq_ptr q[8] = {NULL};
+        for (int i = 0; i <= place / 2; i++) q[i] = (mpq_ptr)z[2 * i];
+        mpq_clears(q[0], q[1], q[2], q[3], q[4], q[5], q[6], q[7], NULL);
+        CHECK(mprotect(z, page, PROT_NONE) == 0);
+        CHECK(gmpgpu_flush() == GMPGPU_OK && mpz_cmp_ui(moved, place) == 0);
+    }
+}
+
 QUEUE_TEST(init_ignores_a_token_in_its_destination) {
     mpz_t z, garbage;
     init_pending(z, 9);

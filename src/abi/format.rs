@@ -1,6 +1,7 @@
 //! Lists the arguments that a format of `gmp_printf` or `gmp_scanf` takes, to find the numbers among them.
 //! It must step through them exactly as GMP does, also where the format is malformed.
 
+use std::ffi::CStr;
 use std::iter;
 use std::ops::Range;
 
@@ -16,67 +17,95 @@ pub enum Argument {
     LongDouble,
 }
 
-/// Calls its second argument with each argument of a format, in order.
-pub type Walk = fn(&[u8], &mut dyn FnMut(Argument));
-
 /// One conversion of a format for printing.
 pub struct Conversion {
     /// From its `%` on.
     pub place: Range<usize>,
-    stars: usize,
-    value: &'static [Argument],
+    /// The arguments before the last, such as a width.
+    pub words: usize,
+    pub last: Option<Argument>,
 }
 
 impl Conversion {
     pub fn arguments(&self) -> impl Iterator<Item = Argument> {
-        iter::repeat_n(Argument::Word, self.stars).chain(self.value.iter().copied())
+        iter::repeat_n(Argument::Word, self.words).chain(self.last)
     }
 }
 
-pub fn conversions(format: &[u8]) -> impl Iterator<Item = Conversion> {
-    let mut bytes = format.iter().copied().enumerate();
-    iter::from_fn(move || {
-        let (start, _) = bytes.find(|&(_, byte)| byte == b'%')?;
-        let (mut size, mut stars) = (0, 0);
-        for (index, byte) in bytes.by_ref() {
-            match (byte, size) {
-                (b'l', b'l') => size = b'L',
-                (b'F' | b'L' | b'M' | b'N' | b'Q' | b'Z' | b'h' | b'j' | b'l' | b'q' | b't' | b'z', _) => {
-                    size = byte
-                }
-                (b'#' | b'\'' | b'+' | b' ' | b'-' | b'.' | b'0'..=b'9', _) => {}
-                (b'*', _) => stars += 1,
-                _ => {
-                    return Some(Conversion {
-                        place: start..index + 1,
-                        stars,
-                        value: printed_by(byte, size),
-                    });
-                }
-            }
+/// What a byte means within a conversion. All after `Size` end it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Role {
+    Flag,
+    Star,
+    Size,
+    Integer,
+    Float,
+    Count,
+    Word,
+    End,
+}
+
+/// A table spares every call of `gmp_printf` an indirect jump for each byte.
+const ROLES: [Role; 256] = {
+    let (mut roles, mut byte) = ([Role::End; 256], 0);
+    while byte < roles.len() {
+        roles[byte] = match byte as u8 {
+            b'#' | b'\'' | b'+' | b' ' | b'-' | b'.' | b'0'..=b'9' => Role::Flag,
+            b'*' => Role::Star,
+            b'F' | b'L' | b'M' | b'N' | b'Q' | b'Z' | b'h' | b'j' | b'l' | b'q' | b't' | b'z' => Role::Size,
+            b'd' | b'i' | b'o' | b'u' | b'x' | b'X' => Role::Integer,
+            b'a' | b'A' | b'e' | b'E' | b'f' | b'g' | b'G' => Role::Float,
+            b'n' => Role::Count,
+            b'c' | b'p' | b's' => Role::Word,
+            _ => Role::End,
+        };
+        byte += 1;
+    }
+    roles
+};
+
+/// The first conversion at or after `from`. The format's length is not needed.
+///
+/// # Safety
+/// `format` is a C string of at least `from` bytes.
+#[inline(always)]
+pub unsafe fn next_conversion(format: *const u8, from: usize) -> Option<Conversion> {
+    let byte = |index| unsafe { *format.add(index) };
+    let mut start = from;
+    while byte(start) != b'%' {
+        if byte(start) == 0 {
+            return None;
         }
-        Some(Conversion { place: start..format.len(), stars, value: &[] })
-    })
-}
-
-pub fn printed(format: &[u8], take: &mut dyn FnMut(Argument)) {
-    conversions(format).for_each(|conversion| conversion.arguments().for_each(&mut *take));
-}
-
-#[inline]
-fn printed_by(conversion: u8, size: u8) -> &'static [Argument] {
-    let integer = matches!(conversion, b'd' | b'i' | b'o' | b'u' | b'x' | b'X' | b'n');
-    let float = matches!(conversion, b'a' | b'A' | b'e' | b'E' | b'f' | b'g' | b'G');
-    match size {
-        b'Z' if integer => &[Argument::Number(Kind::Z)],
-        b'Q' if integer => &[Argument::Number(Kind::Q)],
-        b'N' if integer => &[Argument::Word, Argument::Word],
-        b'F' if float || conversion == b'n' => &[Argument::Number(Kind::F)],
-        b'L' if float => &[Argument::LongDouble],
-        _ if float => &[Argument::Double],
-        _ if integer || matches!(conversion, b'c' | b'p' | b's') => &[Argument::Word],
-        _ => &[],
+        start += 1;
     }
+    let (mut index, mut size, mut words) = (start + 1, 0, 0);
+    let role = loop {
+        let role = ROLES[usize::from(byte(index))];
+        if role > Role::Size {
+            break role;
+        } else if role == Role::Size {
+            size = if (byte(index), size) == (b'l', b'l') { b'L' } else { byte(index) };
+        }
+        words += usize::from(role == Role::Star);
+        index += 1;
+    };
+    let is_integer = role == Role::Integer || role == Role::Count;
+    let last = match size {
+        b'Z' if is_integer => Some(Argument::Number(Kind::Z)),
+        b'Q' if is_integer => Some(Argument::Number(Kind::Q)),
+        b'F' if role == Role::Float || role == Role::Count => Some(Argument::Number(Kind::F)),
+        b'L' if role == Role::Float => Some(Argument::LongDouble),
+        _ if role == Role::Float => Some(Argument::Double),
+        _ => (role != Role::End).then_some(Argument::Word),
+    };
+    words += usize::from(size == b'N' && is_integer);
+    Some(Conversion { place: start..index + usize::from(byte(index) != 0), words, last })
+}
+
+pub fn conversions(format: &CStr) -> impl Iterator<Item = Conversion> {
+    // SAFETY: a conversion ends before the NUL.
+    let next = |from| unsafe { next_conversion(format.as_ptr().cast(), from) };
+    iter::successors(next(0), move |previous| next(previous.place.end))
 }
 
 pub fn scanned(format: &[u8], take: &mut dyn FnMut(Argument)) {
@@ -117,27 +146,28 @@ mod tests {
     use super::Kind::{F, Q, Z};
     use super::*;
 
-    fn arguments(walk: Walk, format: &str) -> Vec<Argument> {
+    fn printed(format: &CStr) -> Vec<Argument> {
+        conversions(format).flat_map(|conversion| Vec::from_iter(conversion.arguments())).collect()
+    }
+
+    fn targets(format: &str) -> Vec<Argument> {
         let mut found = Vec::new();
-        walk(format.as_bytes(), &mut |argument| found.push(argument));
+        scanned(format.as_bytes(), &mut |argument| found.push(argument));
         found
     }
 
     #[test]
     fn printf_arguments_follow_size_and_conversion() {
-        assert_eq!(arguments(printed, "%Zd %#Qx %.3Ff %Zn"), [Number(Z), Number(Q), Number(F), Number(Z)]);
-        assert_eq!(arguments(printed, "%-*.*Zd %Nx"), [Word, Word, Number(Z), Word, Word]);
-        assert_eq!(arguments(printed, "%lf %Lg %lld %Mu %s"), [Double, LongDouble, Word, Word, Word]);
-        assert_eq!(arguments(printed, "%%Zd %m Zd %Z"), []);
+        assert_eq!(printed(c"%Zd %#Qx %.3Ff %Zn"), [Number(Z), Number(Q), Number(F), Number(Z)]);
+        assert_eq!(printed(c"%-*.*Zd %Nx"), [Word, Word, Number(Z), Word, Word]);
+        assert_eq!(printed(c"%lf %Lg %lld %Mu %s"), [Double, LongDouble, Word, Word, Word]);
+        assert_eq!(printed(c"%%Zd %m Zd %Z"), []);
     }
 
     #[test]
     fn scanf_arguments_skip_sets_and_suppressed_fields() {
-        assert_eq!(
-            arguments(scanned, "%5Zi %Qd %Ff %lf %Zn"),
-            [Number(Z), Number(Q), Number(F), Word, Number(Z)]
-        );
-        assert_eq!(arguments(scanned, "%[]%Zd] %[^]%Zd] %Qd"), [Word, Word, Number(Q)]);
-        assert_eq!(arguments(scanned, "%*Zd %%Zd %*[a] %[abc"), []);
+        assert_eq!(targets("%5Zi %Qd %Ff %lf %Zn"), [Number(Z), Number(Q), Number(F), Word, Number(Z)]);
+        assert_eq!(targets("%[]%Zd] %[^]%Zd] %Qd"), [Word, Word, Number(Q)]);
+        assert_eq!(targets("%*Zd %%Zd %*[a] %[abc"), []);
     }
 }

@@ -57,6 +57,8 @@ pub enum Check {
     TagsUnlessNull(usize),
     /// The tags, and whether a flush may still visit the address.
     TagsAndHomes(usize),
+    /// The same for each of a list that ends with NULL, as far as it is in registers.
+    ListOfTagsAndHomes(usize),
     /// A list of any length, which only `settle` can search.
     List,
 }
@@ -73,7 +75,10 @@ impl Operand {
             Self::Other
             | Self::Init(Kind::Z | Kind::Q | Kind::F)
             | Self::Swap(Kind::Z | Kind::Q | Kind::F) => Check::Nothing,
-            Self::ClearList(_) | Self::Printf | Self::Scanf | Self::Vprintf | Self::Vscanf => Check::List,
+            Self::ClearList(kind) => Check::ListOfTagsAndHomes(kind.integers()),
+            // Their hooks walk the format anyway, and read its numbers on the way.
+            Self::Printf | Self::Vprintf => Check::Nothing,
+            Self::Scanf | Self::Vscanf => Check::List,
         }
     }
 }
@@ -90,10 +95,8 @@ pub unsafe fn settle(operands: &[Operand], arguments: Arguments) {
             let argument = rest.pointer();
             match operand {
                 Operand::Read(kind) | Operand::Both(kind) => read(kind, argument),
-                Operand::Printf => read_converted(format::printed, argument, rest),
-                Operand::Scanf => read_converted(format::scanned, argument, rest),
-                Operand::Vprintf => read_converted(format::printed, argument, rest.list()),
-                Operand::Vscanf => read_converted(format::scanned, argument, rest.list()),
+                Operand::Scanf => read_scanned(argument, rest),
+                Operand::Vscanf => read_scanned(argument, rest.list()),
                 _ => {}
             }
         }
@@ -123,7 +126,8 @@ fn integers(kind: Kind, number: *mut ()) -> impl Iterator<Item = *mut Mpz> {
     (0..count).map(move |index| number.cast::<Mpz>().wrapping_add(index))
 }
 
-unsafe fn read(kind: Kind, number: *mut ()) {
+#[inline]
+pub unsafe fn read(kind: Kind, number: *mut ()) {
     integers(kind, number).for_each(|z| unsafe { pending::read(z) });
 }
 
@@ -131,14 +135,12 @@ unsafe fn forget(kind: Kind, number: *mut ()) {
     integers(kind, number).for_each(|z| unsafe { pending::forget(z) });
 }
 
-/// Destinations are read too: a conversion that fails or is not reached leaves its own unchanged.
-unsafe fn read_converted(walk: format::Walk, format: *mut (), mut rest: Arguments) {
+/// The destinations are read: a conversion that fails or is not reached leaves its own unchanged.
+unsafe fn read_scanned(format: *mut (), mut rest: Arguments) {
     unsafe {
-        walk(CStr::from_ptr(format.cast()).to_bytes(), &mut |argument| match argument {
+        format::scanned(CStr::from_ptr(format.cast()).to_bytes(), &mut |argument| match argument {
             Argument::Number(kind) => read(kind, rest.pointer()),
-            Argument::Word => _ = rest.pointer(),
-            Argument::Double => _ = rest.double(),
-            Argument::LongDouble => _ = rest.long_double(),
+            _ => _ = rest.pointer(),
         });
     }
 }

@@ -41,10 +41,15 @@ unsafe fn take_buffer(queue: &mut Queue, z: *mut Mpz) -> Buffer {
 }
 
 /// Waits for a pending value and delivers it. A failed one raises SIGFPE, as GMP would have.
+#[inline]
 pub unsafe fn read(z: *const Mpz) {
-    if !unsafe { token::is_tagged(z) } {
-        return;
+    if unsafe { token::is_tagged(z) } {
+        unsafe { wait_and_deliver(z) }
     }
+}
+
+#[cold]
+unsafe fn wait_and_deliver(z: *const Mpz) {
     let mut queue = queue::lock();
     while let Some((_, pending)) = unsafe { find(&queue, z) } {
         match &pending.outcome {

@@ -2,6 +2,7 @@
 //! path, reading a call's arguments, and prefetching. A stub may change only r10 and r11, which carry no argument.
 
 use std::arch::{asm, naked_asm};
+use std::ptr::read_volatile;
 
 use super::export::prepare;
 use super::operand::{Check, Operand};
@@ -35,7 +36,21 @@ impl Arguments {
 
     /// A copy of the `va_list` that comes next.
     pub unsafe fn list(mut self) -> Self {
-        unsafe { *self.pointer().cast() }
+        unsafe { (*self.pointer().cast::<Self>()).copy() }
+    }
+
+    /// Field by field: a wider load would have to wait for the stores that have just made them.
+    #[inline]
+    pub fn copy(&self) -> Self {
+        // SAFETY: these are references.
+        unsafe {
+            Self {
+                next_integer: read_volatile(&self.next_integer),
+                next_vector: read_volatile(&self.next_vector),
+                stack: read_volatile(&self.stack),
+                registers: read_volatile(&self.registers),
+            }
+        }
     }
 
     /// Takes a `double`, as its bits.
@@ -93,24 +108,29 @@ pub struct Masks {
     pub first_tag: u32,
     pub second_tag: u32,
     pub nullable: u32,
-    pub homes: u32,
+    pub cleared: u32,
+    pub cleared_integers: usize,
     pub lists: u32,
 }
 
 impl Masks {
     pub const fn of(operands: &[Operand]) -> Self {
         assert!(operands.len() <= 7, "a stub reaches six registers and one stack slot");
-        let mut masks = Self { first_tag: 0, second_tag: 0, nullable: 0, homes: 0, lists: 0 };
+        let mut masks =
+            Self { first_tag: 0, second_tag: 0, nullable: 0, cleared: 0, cleared_integers: 0, lists: 0 };
         let mut index = 0;
         while index < operands.len() {
             let (bit, check) = (1 << index, operands[index].check());
-            if let Check::Tags(count) | Check::TagsUnlessNull(count) | Check::TagsAndHomes(count) = check {
+            if let Check::Tags(count) | Check::TagsUnlessNull(count) = check {
                 masks.first_tag |= if count > 0 { bit } else { 0 };
                 masks.second_tag |= if count > 1 { bit } else { 0 };
             }
             match check {
                 Check::TagsUnlessNull(_) => masks.nullable |= bit,
-                Check::TagsAndHomes(_) => masks.homes |= bit,
+                Check::TagsAndHomes(count) => (masks.cleared, masks.cleared_integers) = (bit, count),
+                Check::ListOfTagsAndHomes(count) => {
+                    (masks.cleared, masks.cleared_integers) = (u32::MAX, count)
+                }
                 Check::List => masks.lists |= bit,
                 Check::Nothing | Check::Tags(_) => {}
             }
@@ -120,8 +140,8 @@ impl Masks {
     }
 }
 
-/// Exports `$name`. A tag is the last two of an integer's 16 bytes: the top of its `_mp_d`. Only a first
-/// argument is ever cleared, and its homes are looked up as by `queue::may_be_home`.
+/// Exports `$name`. A tag is the last two of an integer's 16 bytes: the top of its `_mp_d`. Homes are
+/// looked up as by `queue::may_be_home`.
 macro_rules! stub {
     ($name:ident, $row:ident, $operands:expr $(, $replacement:path)?) => {
         const MASKS: $crate::abi::x86_64::Masks = $crate::abi::x86_64::Masks::of($operands);
@@ -154,7 +174,7 @@ macro_rules! stub {
                 "  .endif",
                 "  .set .Lbit, .Lbit * 2",
                 ".endr",
-                ".if {homes}",
+                ".if {cleared}",
                 "  cmp byte ptr [rip + {any_issued}], 0",
                 "  jne 4f",
                 ".endif",
@@ -163,18 +183,34 @@ macro_rules! stub {
                 "  jne 3f",
                 ".endif",
                 $crate::abi::x86_64::stub!(@onward $($replacement)?),
-                ".if {homes}",
+                ".if {cleared}",
                 "  4:",
                 "  lea r11, [rip + {home_counts}]",
-                "  .irp offset, 0, 16",
-                "    .if \\offset == 0 || {second_tag}",
-                "      lea r10d, [rdi + \\offset]",
-                "      shr r10d, 4",
-                "      and r10d, {last_count}",
-                "      cmp byte ptr [r11 + r10], 0",
-                "      jne 3f",
+                "  .set .Lbit, 1",
+                "  .irp argument, rdi, rsi, rdx, rcx, r8, r9",
+                "    .if {cleared} & .Lbit",
+                "      test \\argument, \\argument",
+                "      jz 5f",
+                "      .set .Loffset, 0",
+                "      .rept {cleared_integers}",
+                "        movzx r10d, word ptr [\\argument + .Loffset + 14]",
+                "        cmp r10d, {tag}",
+                "        je 3f",
+                "        lea r10d, [\\argument + .Loffset]",
+                "        shr r10d, 4",
+                "        and r10d, {last_count}",
+                "        cmp byte ptr [r11 + r10], 0",
+                "        jne 3f",
+                "        .set .Loffset, .Loffset + 16",
+                "      .endr",
                 "    .endif",
+                "    .set .Lbit, .Lbit * 2",
                 "  .endr",
+                // The list goes on on the stack.
+                "  .if {cleared} > 1",
+                "    jmp 3f",
+                "  .endif",
+                "  5:",
                 $crate::abi::x86_64::stub!(@onward $($replacement)?),
                 ".endif",
                 "3:",
@@ -184,7 +220,8 @@ macro_rules! stub {
                 first_tag = const MASKS.first_tag,
                 second_tag = const MASKS.second_tag,
                 nullable = const MASKS.nullable,
-                homes = const MASKS.homes,
+                cleared = const MASKS.cleared,
+                cleared_integers = const MASKS.cleared_integers,
                 lists = const MASKS.lists,
                 tag = const $crate::abi::token::TAG,
                 home_counts = sym $crate::queue::HOME_COUNTS,
@@ -295,8 +332,8 @@ macro_rules! variadic {
     ($name:ident, $function:expr) => {
         #[unsafe(naked)]
         pub unsafe extern "C-unwind" fn $name() {
-            unsafe extern "C-unwind" fn inner(arguments: &Arguments) -> ::std::ffi::c_int {
-                unsafe { $function(*arguments) }
+            unsafe extern "C-unwind" fn inner(arguments: &mut Arguments) -> ::std::ffi::c_int {
+                unsafe { $function(arguments) }
             }
             ::std::arch::naked_asm!(
                 "lea r11, [rip + {inner}]",

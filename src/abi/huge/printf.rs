@@ -7,7 +7,8 @@ use std::{iter, ptr};
 
 use super::call::{Attempt, Call, fall_back, length};
 use super::text::{Digits, decimal_point, float_limbs, sign_length};
-use crate::abi::format::{Argument, Conversion, conversions};
+use crate::abi::format::{Argument, Conversion, conversions, next_conversion};
+use crate::abi::operand::{self, Kind};
 use crate::abi::x86_64::{Arguments, Stack, variadic};
 use crate::cost::Work;
 use crate::gmp::{self, Mpf, Mpz, Symbol};
@@ -44,35 +45,63 @@ enum Number {
     Fixed { x: *const Mpf, places: usize },
 }
 
-unsafe fn print<const LEADING: usize>(real: &Symbol, mut arguments: Arguments, is_listed: bool) -> c_int {
+#[inline(always)]
+unsafe fn print<const LEADING: usize>(real: &Symbol, arguments: &mut Arguments, is_listed: bool) -> c_int {
     // Arguments beyond a function's own do no harm.
     type Printer = unsafe extern "C-unwind" fn(*mut (), *mut (), *mut (), *mut ()) -> c_int;
     let mut words = [ptr::null_mut(); 4];
     words[..=LEADING].fill_with(|| unsafe { arguments.pointer() });
-    let list = if is_listed { unsafe { arguments.list() } } else { arguments };
-    let format = unsafe { CStr::from_ptr(words[LEADING].cast()) }.to_bytes();
-    let mut by_gmp = |format: *const u8, mut list: Arguments| {
-        (words[LEADING], words[LEADING + 1]) = (format.cast_mut().cast(), (&raw mut list).cast());
+    let list = if is_listed { unsafe { &mut *arguments.pointer().cast() } } else { arguments };
+    let by_gmp = move |format: *const u8, list: &mut Arguments| {
+        let mut words = words;
+        (words[LEADING], words[LEADING + 1]) = (format.cast_mut().cast(), ptr::from_mut(list).cast());
         unsafe { transmute::<*mut c_void, Printer>(real.address())(words[0], words[1], words[2], words[3]) }
     };
-    let mut rest = list;
-    let mut numbers =
-        conversions(format).filter_map(|conversion| unsafe { take(format, &conversion, &mut rest) });
-    if numbers.all(|number| Work::ToDigits.is_small(unsafe { number.limbs() })) {
-        return by_gmp(format.as_ptr(), list);
+    let format = words[LEADING].cast_const().cast();
+    if !Work::ToDigits.is_huge(unsafe { read_numbers(format, list.copy()) }) {
+        return by_gmp(format, list);
     }
-    unsafe { print_large(format, list, &mut by_gmp) }
+    unsafe { print_large(CStr::from_ptr(format.cast()), *list, &{ by_gmp }) }
+}
+
+/// Waits for those of a format's numbers that are pending, and returns the most limbs that one may have.
+#[inline(always)]
+unsafe fn read_numbers(format: *const u8, mut list: Arguments) -> usize {
+    let (mut longest, mut from) = (0, 0);
+    unsafe {
+        while let Some(conversion) = next_conversion(format, from) {
+            from = conversion.place.end;
+            (0..conversion.words).for_each(|_| _ = list.pointer());
+            match conversion.last {
+                Some(Argument::Number(kind)) => {
+                    let number = list.pointer();
+                    operand::read(kind, number);
+                    longest = longest.max(match kind {
+                        Kind::Z => Number::Integer(number.cast()).limbs(),
+                        Kind::Q => Number::Rational(number.cast()).limbs(),
+                        Kind::F => float_limbs(number.cast(), 0),
+                    });
+                }
+                Some(Argument::Word) => _ = list.pointer(),
+                Some(Argument::Double) => _ = list.double(),
+                Some(Argument::LongDouble) => _ = list.long_double(),
+                None => {}
+            }
+        }
+    }
+    longest
 }
 
 #[cold]
 unsafe fn print_large(
-    format: &[u8],
+    c_format: &CStr,
     mut list: Arguments,
-    by_gmp: &mut dyn FnMut(*const u8, Arguments) -> c_int,
+    by_gmp: &dyn Fn(*const u8, &mut Arguments) -> c_int,
 ) -> c_int {
+    let format = c_format.to_bytes();
     let (mut rewritten, mut copied, mut stack, mut texts) = (Vec::new(), 0, Stack::default(), Vec::new());
     let mut falls_back = false;
-    for conversion in conversions(format) {
+    for conversion in conversions(c_format) {
         let mut before = list;
         let attempt = unsafe { take(format, &conversion, &mut list) }.and_then(|number| unsafe {
             let call = Call { function: "gmp_printf", work: Work::ToDigits, limbs: number.limbs() };
@@ -94,12 +123,11 @@ unsafe fn print_large(
         });
     }
     rewritten.extend([&format[copied..], b"\0"].concat());
-    let mut print = || by_gmp(rewritten.as_ptr(), stack.list());
+    let print = || by_gmp(rewritten.as_ptr(), &mut stack.list());
     if falls_back { fall_back(print) } else { print() }
 }
 
 /// Takes a conversion's arguments, and returns its number if we could convert that.
-#[inline]
 unsafe fn take(format: &[u8], conversion: &Conversion, list: &mut Arguments) -> Option<Number> {
     let [mut star, mut last] = [ptr::null_mut(); 2];
     conversion.arguments().for_each(|argument| match argument {
