@@ -6,6 +6,7 @@ mod column;
 mod cost;
 mod cuda;
 mod engine;
+mod float;
 mod gmp;
 mod host;
 mod huge;

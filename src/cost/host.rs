@@ -9,8 +9,9 @@ const CALL: f64 = 10.0;
 pub fn host_nanoseconds(op: Op, operand_bits: Widths) -> f64 {
     use Op::*;
     let [a, b, c] = operand_bits.map(|bits| bits.div_ceil(64) as f64);
+    let p = || (op.result_bits(operand_bits)[0] / 64 - 2) as f64;
     CALL + match op {
-        Cmp => 0.0,
+        Cmp | FloatCmp => 0.0,
         Set | Neg | Abs | Com | Add | Sub | And | Ior | Xor => 0.4 * a.max(b),
         Select => 0.4 * b.max(c),
         Mul2exp | FdivR2exp | CdivR2exp => 0.4 * (a + b),
@@ -32,6 +33,12 @@ pub fn host_nanoseconds(op: Op, operand_bits: Widths) -> f64 {
         Powm => division(a, c) + (operand_bits[1] + 2) as f64 * exponent_bit(c),
         // Trial division leaves about one odd number in six for a first strong test.
         ProbabPrime => 1e3 + 0.2 * operand_bits[0] as f64 * exponent_bit(a),
+        FloatSet | FloatNeg | FloatAbs => 0.4 * a.min(p()),
+        FloatAdd | FloatSub | FloatAddUi | FloatMulUi | FloatMul2exp | FloatDiv2exp => 10.0 + 0.6 * p(),
+        FloatMul => 10.0 + product(a.min(p()), b.min(p())),
+        FloatDiv => 30.0 + 0.7 * division(b + p(), b),
+        FloatSqrt => 100.0 + 6.0 * p() + product(p(), p()),
+        FloatPowUi => 1.2 * f64::from(operand_bits[1].max(1).ilog2()) * (10.0 + product(p(), p())),
     }
 }
 

@@ -4,7 +4,7 @@ use std::ffi::{c_int, c_long, c_ulong};
 use std::mem::MaybeUninit;
 use std::ptr;
 
-use super::{Mpz, on_our_thread, real};
+use super::{Mpz, apply_float, on_our_thread, real};
 use crate::number::{IntRef, Limb};
 use crate::op::{Fault, MAX_ARITY, Op};
 
@@ -128,6 +128,7 @@ pub unsafe fn apply(op: Op, r: &[*mut Mpz], x: &[*const Mpz]) -> Result<Option<c
             Op::Invert => return Ok(Some(__gmpz_invert(r[0], x[0], x[1]))),
             Op::Jacobi => return Ok(Some(__gmpz_jacobi(x[0], x[1]))),
             Op::ProbabPrime => return Ok(Some(__gmpz_probab_prime_p(x[0], count() as c_int))),
+            _ => unreachable!("{op:?} is an operation on floats"),
         }
     }
     Ok(None)
@@ -197,12 +198,15 @@ impl Drop for Owned {
 }
 
 /// Destinations that one of our threads reuses from call to call.
-pub struct Calculator([Owned; MAX_ARITY]);
+pub struct Calculator {
+    integers: [Owned; MAX_ARITY],
+    float: Vec<Limb>,
+}
 
 impl Calculator {
     pub fn new() -> Self {
         debug_assert!(on_our_thread() || cfg!(test));
-        Calculator(std::array::from_fn(|_| Owned::new()))
+        Calculator { integers: std::array::from_fn(|_| Owned::new()), float: Vec::new() }
     }
 
     pub fn run(
@@ -210,8 +214,12 @@ impl Calculator {
         op: Op,
         operands: [IntRef<'_>; MAX_ARITY],
     ) -> Result<[IntRef<'_>; MAX_ARITY], Fault> {
+        if op.floats() > 0 {
+            let result = apply_float::run(op, operands, &mut self.float)?;
+            return Ok([result, IntRef::default(), IntRef::default()]);
+        }
         let operands = operands.map(Mpz::reading);
-        let results = self.0.each_mut().map(|result| ptr::from_mut(&mut result.0));
+        let results = self.integers.each_mut().map(|result| ptr::from_mut(&mut result.0));
         // SAFETY: all six are valid and distinct, and the views borrow the destinations.
         unsafe {
             // An inverse that does not exist leaves its destination as it is.
@@ -219,7 +227,7 @@ impl Calculator {
             if let Some(int) = apply(op, &results, &operands.each_ref().map(ptr::from_ref))? {
                 __gmpz_set_si(results[op.results() - 1], int.into());
             }
-            Ok(self.0.each_ref().map(|result| result.0.view()))
+            Ok(self.integers.each_ref().map(|result| result.0.view()))
         }
     }
 }

@@ -4,7 +4,7 @@ use std::ffi::{c_int, c_long};
 use std::sync::LazyLock;
 
 use super::{Limb, Symbol, version};
-use crate::number::IntRef;
+use crate::float::FloatRef;
 
 /// `__mpf_struct`.
 #[repr(C)]
@@ -16,35 +16,20 @@ pub struct Mpf {
     pub limbs: *mut Limb,
 }
 
-/// The limbs as a fraction below 1, times B^`exponent`.
-#[derive(Clone, Copy)]
-pub struct FloatRef<'a> {
-    pub negative: bool,
-    pub limbs: &'a [Limb],
-    pub exponent: i64,
-}
-
 impl Mpf {
+    /// A value for GMP to read, valid for as long as `number` is.
+    pub fn reading(number: FloatRef<'_>) -> Self {
+        // GMP may load the first limb of a zero.
+        let limbs: &[Limb] = if number.limbs.is_empty() { &[0] } else { number.limbs };
+        let (precision, limbs) = (limbs.len() as c_int, limbs.as_ptr().cast_mut());
+        Mpf { precision, size: number.size(), exponent: number.exponent, limbs }
+    }
+
     /// # Safety
     /// The value is initialised, and stays unchanged for `'a`.
     pub unsafe fn view<'a>(&self) -> FloatRef<'a> {
         let limbs = unsafe { std::slice::from_raw_parts(self.limbs, self.size.unsigned_abs() as usize) };
         FloatRef { negative: self.size < 0, limbs, exponent: self.exponent }
-    }
-}
-
-impl<'a> FloatRef<'a> {
-    pub fn word(value: &'a Limb) -> Self {
-        FloatRef { negative: false, limbs: IntRef::word(value).limbs, exponent: 1 }
-    }
-
-    pub fn top(self, limbs: usize) -> Self {
-        FloatRef { limbs: &self.limbs[self.limbs.len().saturating_sub(limbs)..], ..self }
-    }
-
-    /// The exponent of the lowest limb.
-    pub fn low(self) -> i64 {
-        self.exponent.wrapping_sub(self.limbs.len() as i64)
     }
 }
 

@@ -4,6 +4,7 @@
 #![allow(unsafe_code)]
 
 mod apply;
+mod apply_float;
 pub mod counting;
 pub mod digits;
 mod float;
@@ -14,9 +15,11 @@ mod thread;
 
 use std::ffi::c_int;
 
+pub use crate::float::FloatRef;
 pub use crate::number::Limb;
 pub use apply::{Calculator, apply};
-pub use float::{Expansion, FloatRef, Mpf};
+pub use apply_float::apply_float;
+pub use float::{Expansion, Mpf};
 pub use loan::{Loan, lending};
 pub(crate) use symbol::real;
 pub use symbol::{Symbol, version};

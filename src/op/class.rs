@@ -21,6 +21,7 @@ impl Op {
         let operand_bits @ [a, b, c] = widths(operand_bits.iter().copied());
         let within = |widest, bits| (bits <= widest).then_some(bits);
         let needed = match self {
+            _ if self.floats() > 0 => return None,
             _ if self.weight() == Weight::Light => return self.linear_class(operand_bits),
             Mul | MulMod => a.max(b).max(c),
             AddMul | SubMul => a.div_ceil(4).max(b).max(c),

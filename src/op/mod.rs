@@ -1,8 +1,12 @@
 //! The catalogue of operations: what each takes and gives, how large its results can be, and how
 //! it can fail. A `_ui` form is the same operation on a one-limb operand, and an `int` that GMP
-//! returns is a last result.
+//! returns is a last result. Floats stand here as the integers that encode them.
 
 mod class;
+mod precision;
+
+pub use precision::Precision;
+use precision::float;
 
 use crate::number::IntRef;
 
@@ -111,15 +115,45 @@ catalogue! {
     Jacobi "jacobi" Heavy (_, _) -> [1];
     Powm "powm" Heavy (_, _, modulus) -> [modulus];
     ProbabPrime "probab_prime_p" Heavy (_, _) -> [2];
+
+    // `p` is a `Precision`. The other `_ui` forms equal those on a float of one limb.
+    FloatSet "mpf_set" Light (a, p) -> [float(p, a)];
+    FloatNeg "mpf_neg" Light (a, p) -> [float(p, a)];
+    FloatAbs "mpf_abs" Light (a, p) -> [float(p, a)];
+    FloatAdd "mpf_add" Light (a, b, p) -> [float(p, a.max(b))];
+    FloatSub "mpf_sub" Light (a, b, p) -> [float(p, a.max(b))];
+    FloatAddUi "mpf_add_ui" Light (a, _, p) -> [float(p, a)];
+    FloatMulUi "mpf_mul_ui" Light (a, _, p) -> [float(p, a)];
+    FloatMul2exp "mpf_mul_2exp" Light (a, _, p) -> [float(p, a)];
+    FloatDiv2exp "mpf_div_2exp" Light (a, _, p) -> [float(p, a)];
+    FloatCmp "mpf_cmp" Light (_, _) -> [1];
+    FloatMul "mpf_mul" Medium (a, _, p) -> [float(p, a)];
+    FloatDiv "mpf_div" Medium (a, _, p) -> [float(p, a)];
+    FloatSqrt "mpf_sqrt" Medium (a, p) -> [float(p, a)];
+    FloatPowUi "mpf_pow_ui" Medium (a, _, p) -> [float(p, a)];
 }
 
 impl Op {
-    /// Whether an operand says how far to shift, or how often to repeat. It is never pending.
+    /// How many of the operands are floats. They come first.
+    pub fn floats(self) -> usize {
+        use Op::*;
+        match self {
+            FloatAdd | FloatSub | FloatMul | FloatDiv | FloatCmp => 2,
+            _ => (self >= FloatSet).into(),
+        }
+    }
+
+    /// Whether an operand says how far to shift, how often to repeat, or how many limbs to keep. It is
+    /// never pending.
     pub fn is_count(self, position: usize) -> bool {
         use Op::*;
         let is_shift =
             matches!(self, Mul2exp | TdivQ2exp | TdivR2exp | FdivQ2exp | FdivR2exp | CdivQ2exp | CdivR2exp);
-        position == 1 && (is_shift || matches!(self, PowUi | ProbabPrime))
+        match self {
+            FloatAddUi | FloatMulUi => position == 2,
+            _ if self.floats() > 0 => (self.floats()..self.operands()).contains(&position),
+            _ => position == 1 && (is_shift || matches!(self, PowUi | ProbabPrime)),
+        }
     }
 
     /// An operand's entry in [`Widths`].
