@@ -1,5 +1,5 @@
 // Generated from the library's table: checks each row against gmp.h's prototype, and calls each function
-// that takes an mpz or an mpq with a pending value in every position, beside the system's GMP.
+// that takes a number with a pending value in every position, beside the system's GMP.
 
 #include <cstdarg>
 #include <cstdio>
@@ -26,7 +26,7 @@ int __gmp_doprnt_mpf2(const void *, void *, const void *, const char *, mpf_srcp
 namespace {
 
 enum Kind { NotNumber, Z, Q, F };
-enum Role { Other, Read, Write, Both, Init, Swap, Clear, ClearList, Printf, Scanf, Vprintf, Vscanf };
+enum Role { Other, Read, Write, Both, Init, Precision, Swap, Clear, ClearList, Printf, Scanf, Vprintf, Vscanf };
 constexpr int max_arguments = 8;
 
 struct Operand {
@@ -154,6 +154,7 @@ std::vector<Row> table() {
 #define Write(kind) Operand(Write, kind)
 #define Both(kind) Operand(Both, kind)
 #define Init(kind) Operand(Init, kind)
+#define Precision(kind) Operand(Precision, kind)
 #define Swap(kind) Operand(Swap, kind)
 #define Clear(kind) Operand(Clear, kind)
 #define ClearList(kind) Operand(ClearList, kind)
@@ -174,11 +175,22 @@ struct Trial {
         return half ? mpq_denref(world.q[index]) : mpq_numref(world.q[index]);
     }
 
+    bool is_float() const { return row.operands[index].kind == F; }
+
+    bool is_pending(World &world) const {
+        return is_float() ? is_pending_float(world.f[index]) : gmpgpu_is_tagged(integer(world));
+    }
+
+    void initialise(World &world) const {
+        Kind kind = row.operands[index].kind;
+        kind == Z ? mpz_init(world.z[index]) : kind == Q ? mpq_init(world.q[index]) : mpf_init(world.f[index]);
+    }
+
     std::string run(void *function, bool with_pending) const {
         World world(row.name, sample);
         world.slot[alias] = index;
         Operand operand = row.operands[index];
-        if (with_pending) make_pending(integer(world));
+        if (with_pending) is_float() ? make_pending_float(world.f[index]) : make_pending(integer(world));
 
         uint64_t waits = stats().flushes;
         FILE *standard_output = std::exchange(stdout, world.stream);
@@ -188,12 +200,12 @@ struct Trial {
             CHECK_THAT(stats().flushes == waits, "%s waited for a value that it does not read",
                        row.name.c_str());
 
-        if (operand.role == Clear) operand.kind == Z ? mpz_init(world.z[index]) : mpq_init(world.q[index]);
-        if (operand.role != Swap)
-            CHECK_THAT(!gmpgpu_is_tagged(integer(world)), "%s left a token", row.name.c_str());
+        if (operand.role == Clear) initialise(world);
+        if (operand.role != Swap && operand.role != Precision)
+            CHECK_THAT(!is_pending(world), "%s left a token", row.name.c_str());
         static const std::set<std::string> unrepeatable{"__gmpz_limbs_write", "__gmpz_random",
-                                                        "__gmpz_random2"};
-        if (unrepeatable.count(row.name)) mpz_set_ui(world.z[0], 0);
+                                                        "__gmpz_random2", "__gmpf_random2"};
+        if (unrepeatable.count(row.name)) mpz_set_ui(world.z[0], 0), mpf_set_ui(world.f[0], 0);
         return result + " " + world.contents();
     }
 
@@ -216,7 +228,7 @@ int try_every_position(const Row &row, void *real) {
     int trials = 0, count = row.operands.size();
     for (int index = 0; index < count; index++) {
         Operand operand = row.operands[index];
-        int halves = operand.role == Init ? 0 : operand.kind == Z ? 1 : operand.kind == Q ? 2 : 0;
+        int halves = operand.role == Init || operand.kind == NotNumber ? 0 : operand.kind == Q ? 2 : 1;
         for (int half = 0; half < halves; half++)
             for (int alias = 0; alias < count; alias++)
                 for (Sample sample : {Large, Small})
@@ -236,7 +248,7 @@ TEST(roles_agree_with_the_prototypes) {
             auto [role, kind] = row.operands[i];
             Parameter parameter = row.parameters[i];
             bool agrees =
-                kind == parameter.kind && (kind == NotNumber || (role == Read) == parameter.constant);
+                kind == parameter.kind && (kind == NotNumber || role == Precision || (role == Read) == parameter.constant);
             if (role == Printf || role == Scanf)
                 agrees = parameter.text && i + 1 == row.parameters.size() && !row.call;
             if (role == Vprintf || role == Vscanf) agrees = parameter.text && i + 2 == row.parameters.size();
@@ -254,7 +266,8 @@ QUEUE_TEST(every_function_accepts_a_pending_value_in_every_position) {
         void *real = dlsym(gmp, row.name.c_str());
         CHECK_THAT(real || row.name == "__gmpz_prevprime", "GMP has no %s", row.name.c_str());
         CHECK(real != dlsym(RTLD_DEFAULT, row.name.c_str()));
-        if (real && row.call) tried += try_every_position(row, real) > 0;
+        // Only libgmpxx can make its arguments; the tests of streams cover it.
+        if (real && row.call && row.name != "__gmp_doprnt_mpf2") tried += try_every_position(row, real) > 0;
     }
-    CHECK_THAT(tried > 170, "only %d functions were tried", tried);
+    CHECK_THAT(tried > 230, "only %d functions were tried", tried);
 }

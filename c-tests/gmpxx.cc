@@ -25,6 +25,12 @@ mpq_class pending(long numerator, long denominator) {
     return q;
 }
 
+mpf_class pending_float(double value) {
+    mpf_class f(value, 256);
+    make_pending_float(f.get_mpf_t());
+    return f;
+}
+
 } // namespace
 
 QUEUE_TEST(expressions_wait) {
@@ -86,4 +92,20 @@ QUEUE_TEST(containers_grow_and_sort_pending_values) {
     for (int i = 0; i < 5; i++) index[pending(i)] = i;
     for (int i = 0; i < 50; i++) CHECK(values[i] == i);
     CHECK(index.at(pending(3)) == 3);
+}
+
+QUEUE_TEST(floats_move_without_waiting_and_wait_to_be_read) {
+    std::vector<mpf_class> values;
+    for (int i = 0; i < 20; i++) values.push_back(pending_float(i - 0.5));
+    mpf_class ready(7, 64);
+    swap(values[3], ready);
+    CHECK(stats().flushes == 0 && ready.get_prec() == 256);
+    CHECK(sgn(values[0]) == -1 && values[1] * values[2] == 0.75 && values[3] == 7 && ready == 2.5);
+    CHECK(!pending_float(0) && -pending_float(2) == -2 && mpz_class(pending_float(9.5)) == 9);
+
+    std::ostringstream out;
+    out << pending_float(-1.25);
+    mpf_class read = pending_float(1);
+    std::istringstream("2.5") >> read;
+    CHECK(gmpgpu_flush() == GMPGPU_OK && out.str() == "-1.25" && read == 2.5);
 }

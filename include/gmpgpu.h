@@ -214,6 +214,60 @@ void mpz_cdiv_r_ui_gpu(mpz_ptr r, mpz_srcptr n, unsigned long d);
 // Queues `q = n / d`, rounded up, and `r = n - q * d`, as `mpz_cdiv_qr_ui`.
 void mpz_cdiv_qr_ui_gpu(mpz_ptr q, mpz_ptr r, mpz_srcptr n, unsigned long d);
 
+// Queues `rop = a`, as `mpf_set`.
+void mpf_set_gpu(mpf_ptr rop, mpf_srcptr a);
+
+// Queues `rop = -a`, as `mpf_neg`.
+void mpf_neg_gpu(mpf_ptr rop, mpf_srcptr a);
+
+// Queues `rop = |a|`, as `mpf_abs`.
+void mpf_abs_gpu(mpf_ptr rop, mpf_srcptr a);
+
+// Queues `rop = a + b`, as `mpf_add`.
+void mpf_add_gpu(mpf_ptr rop, mpf_srcptr a, mpf_srcptr b);
+
+// Queues `rop = a + b`, as `mpf_add_ui`.
+void mpf_add_ui_gpu(mpf_ptr rop, mpf_srcptr a, unsigned long b);
+
+// Queues `rop = a - b`, as `mpf_sub`.
+void mpf_sub_gpu(mpf_ptr rop, mpf_srcptr a, mpf_srcptr b);
+
+// Queues `rop = a - b`, as `mpf_sub_ui`.
+void mpf_sub_ui_gpu(mpf_ptr rop, mpf_srcptr a, unsigned long b);
+
+// Queues `rop = a - b`, as `mpf_ui_sub`.
+void mpf_ui_sub_gpu(mpf_ptr rop, unsigned long a, mpf_srcptr b);
+
+// Queues `rop = a * b`, as `mpf_mul`.
+void mpf_mul_gpu(mpf_ptr rop, mpf_srcptr a, mpf_srcptr b);
+
+// Queues `rop = a * b`, as `mpf_mul_ui`.
+void mpf_mul_ui_gpu(mpf_ptr rop, mpf_srcptr a, unsigned long b);
+
+// Queues `rop = a / b`, as `mpf_div`.
+void mpf_div_gpu(mpf_ptr rop, mpf_srcptr a, mpf_srcptr b);
+
+// Queues `rop = a / b`, as `mpf_div_ui`.
+void mpf_div_ui_gpu(mpf_ptr rop, mpf_srcptr a, unsigned long b);
+
+// Queues `rop = a / b`, as `mpf_ui_div`.
+void mpf_ui_div_gpu(mpf_ptr rop, unsigned long a, mpf_srcptr b);
+
+// Queues `rop = sqrt(a)`, as `mpf_sqrt`.
+void mpf_sqrt_gpu(mpf_ptr rop, mpf_srcptr a);
+
+// Queues `rop = a * 2^count`, as `mpf_mul_2exp`.
+void mpf_mul_2exp_gpu(mpf_ptr rop, mpf_srcptr a, mp_bitcnt_t count);
+
+// Queues `rop = a / 2^count`, as `mpf_div_2exp`.
+void mpf_div_2exp_gpu(mpf_ptr rop, mpf_srcptr a, mp_bitcnt_t count);
+
+// Queues `rop = a^b`, as `mpf_pow_ui`.
+void mpf_pow_ui_gpu(mpf_ptr rop, mpf_srcptr a, unsigned long b);
+
+// Queues `*answer` = the sign of `a - b`, as `mpf_cmp`.
+void mpf_cmp_gpu(mpf_srcptr a, mpf_srcptr b, int *answer);
+
 // Queues `rop = base^exp mod modulus`, as `mpz_powm`.
 void mpz_powm_gpu(mpz_ptr rop, mpz_srcptr base, mpz_srcptr exp, mpz_srcptr modulus);
 

@@ -32,6 +32,12 @@ impl<'a> FloatRef<'a> {
         IntRef { negative: self.negative, limbs: room }
     }
 
+    /// The size of the integer.
+    pub fn encoded_bits(self) -> u64 {
+        let mantissa = IntRef { negative: false, limbs: self.limbs };
+        if mantissa.is_zero() { 0 } else { 64 + mantissa.bits() }
+    }
+
     /// The count of limbs with the number's sign, as GMP keeps it.
     pub fn size(self) -> i32 {
         IntRef { negative: self.negative, limbs: self.limbs }.size()
@@ -56,7 +62,7 @@ mod tests {
         let (float, room) = (FloatRef { negative: true, limbs: &[0, 7], exponent: -2 }, &mut [9; 4]);
         let number = float.encode(room);
         assert_eq!((number.size(), number.limbs), (-3, &[u64::MAX - 1, 0, 7][..]));
-        assert_eq!(FloatRef::decode(number), float);
+        assert_eq!((FloatRef::decode(number), number.bits()), (float, float.encoded_bits()));
         assert!(FloatRef::word(&0).encode(room).is_zero());
         assert_eq!(FloatRef::decode(IntRef::default()), FloatRef::word(&0));
     }

@@ -29,6 +29,8 @@ gmpgpu_stats stats(void);
 /* Leaves `z` with the value that it has, but pending, on any back end. */
 void make_pending(mpz_ptr z);
 void init_pending(mpz_ptr z, long value);
+void make_pending_float(mpf_ptr f);
+bool is_pending_float(mpf_srcptr f);
 
 /* A new batch with all its calls queued. */
 Batch *queued_batch(int count);

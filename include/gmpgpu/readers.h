@@ -12,14 +12,16 @@
 #endif
 
 /* A pending value has this tag in the top 16 bits of its limb pointer, which is stored last on delivery. */
-GMPGPU_INLINE int gmpgpu_is_tagged(mpz_srcptr z) {
-    mp_limb_t *limbs = __atomic_load_n(&z->_mp_d, __ATOMIC_ACQUIRE);
+GMPGPU_INLINE int gmpgpu_has_tag(mp_limb_t *const *field) {
+    mp_limb_t *limbs = __atomic_load_n(field, __ATOMIC_ACQUIRE);
 #ifdef __cplusplus
     return __GMP_UNLIKELY(reinterpret_cast<size_t>(limbs) >> 48 == 0xA59C) != 0;
 #else
     return __GMP_UNLIKELY((size_t)limbs >> 48 == 0xA59C) != 0;
 #endif
 }
+
+GMPGPU_INLINE int gmpgpu_is_tagged(mpz_srcptr z) { return gmpgpu_has_tag(&z->_mp_d); }
 
 /* Any call into the library that reads a value delivers it. */
 GMPGPU_INLINE mpz_srcptr gmpgpu_ready_z(mpz_srcptr z) {
@@ -33,12 +35,17 @@ GMPGPU_INLINE mpq_srcptr gmpgpu_ready_q(mpq_srcptr q) {
     return q;
 }
 
+GMPGPU_INLINE mpf_srcptr gmpgpu_ready_f(mpf_srcptr f) {
+    if (gmpgpu_has_tag(&f->_mp_d)) mpf_size(f);
+    return f;
+}
+
 /* Each wraps GMP's own definition, whose name is taken over below. */
 /* clang-format off */
 GMPGPU_INLINE int gmpgpu_z_sgn(mpz_srcptr z) { gmpgpu_ready_z(z); return mpz_sgn(z); }
 GMPGPU_INLINE int gmpgpu_z_odd_p(mpz_srcptr z) { gmpgpu_ready_z(z); return mpz_odd_p(z); }
 GMPGPU_INLINE int gmpgpu_q_sgn(mpq_srcptr q) { return gmpgpu_z_sgn(mpq_numref(q)); }
-GMPGPU_INLINE int gmpgpu_f_sgn(mpf_srcptr f) { return mpf_sgn(f); }
+GMPGPU_INLINE int gmpgpu_f_sgn(mpf_srcptr f) { gmpgpu_ready_f(f); return mpf_sgn(f); }
 GMPGPU_INLINE int gmpgpu_z_fits_uint_p(mpz_srcptr z) { return mpz_fits_uint_p(gmpgpu_ready_z(z)); }
 GMPGPU_INLINE int gmpgpu_z_fits_ulong_p(mpz_srcptr z) { return mpz_fits_ulong_p(gmpgpu_ready_z(z)); }
 GMPGPU_INLINE int gmpgpu_z_fits_ushort_p(mpz_srcptr z) { return mpz_fits_ushort_p(gmpgpu_ready_z(z)); }

@@ -2,18 +2,17 @@
 //! only safe way.
 
 use std::cell::Cell;
-use std::ffi::{c_int, c_long};
+use std::ffi::c_int;
 use std::ptr;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
-use super::x86_64::{Intent, prefetch};
-use super::{binding, pending, process, token};
+use super::call::{Call, Number, operand};
+use super::{binding, pending, process};
 use crate::cost;
 use crate::engine::{Cause, Failure, Site};
-use crate::gmp::{self, Limb, Mpz};
-use crate::number::IntRef;
-use crate::op::{self, Op};
+use crate::gmp::{Limb, Mpf, Mpz};
+use crate::op::Op;
 use crate::queue::{self, Operand, Queue, Ticket};
 use crate::report::{self, Route};
 use crate::settings::{Backend, SETTINGS};
@@ -38,58 +37,63 @@ pub fn restart_count() -> u32 {
     thread
 }
 
-/// An `unsigned long` as an operand.
-pub fn ui(value: &Limb) -> Mpz {
-    Mpz::reading(IntRef::word(value))
-}
-
-/// A `long` as an operand, by way of its magnitude: `si(b, &b.unsigned_abs())`.
-pub fn si(value: c_long, magnitude: &Limb) -> Mpz {
-    Mpz::reading(IntRef { negative: value < 0, ..IntRef::word(magnitude) })
-}
-
-/// Queues a call whose results are numbers. One that GMP lets be NULL is dropped.
+/// Queues a call whose results are numbers.
 ///
 /// # Safety
-/// The pointers are as GMP's own function for `op` takes them, though any may be pending.
+/// The arguments are those of a [`Call`].
 #[inline]
-pub unsafe fn enqueue<const R: usize, const N: usize>(
+pub unsafe fn enqueue<V: Number, const R: usize, const N: usize>(
     function: &'static str,
     op: Op,
-    results: [*mut Mpz; R],
-    operands: [*const Mpz; N],
+    results: [*mut V; R],
+    operands: [*const V; N],
+) {
+    unsafe { enqueue_call(function, Call::new(op, results, operands)) }
+}
+
+/// Queues a call on a float and an `unsigned long`.
+pub unsafe fn enqueue_with_word(function: &'static str, op: Op, rop: *mut Mpf, a: *const Mpf, word: Limb) {
+    unsafe { enqueue_call(function, Call::new(op, [rop], [a]).with_word(word)) }
+}
+
+#[inline]
+unsafe fn enqueue_call<V: Number, const R: usize, const N: usize>(
+    function: &'static str,
+    call: Call<V, R, N>,
 ) {
     let site = next_site(function);
     unsafe {
         if is_bypassed() {
-            return bypass(op, &results, ptr::null_mut(), &operands, site);
+            return bypass(&call, ptr::null_mut(), site);
         }
-        if SETTINGS.backend == Backend::Auto && is_cheap(op, &operands) {
-            results.iter().filter(|z| !z.is_null()).for_each(|&z| pending::discard(z));
-            // A call that fails is queued after all, so that its dependants fail with it.
-            if gmp::apply(op, &results, &operands).is_ok() {
-                return report::count_calls(op, Route::AtOnce, 1);
-            }
+        // A call that fails is queued after all, so that its dependants fail with it.
+        if SETTINGS.backend == Backend::Auto
+            && !call.reads_pending()
+            && cost::cheaper_than_queueing(call.op, call.rough_widths())
+            && call.apply().is_ok()
+        {
+            return report::count_calls(call.op, Route::AtOnce, 1);
         }
         let mut queue = queue::admit();
-        let operands = inputs(&queue, operands);
-        let tickets: [Ticket; R] = queue.push(op, &operands, site, 1);
-        for (z, ticket) in results.into_iter().zip(tickets) {
-            if z.is_null() { queue.release(ticket) } else { pending::install(&mut queue, z, ticket) }
-        }
-        queue.start_if_full();
+        let inputs = call.inputs(&queue);
+        call.push(&mut queue, &inputs, site);
     }
 }
 
 /// Queues a call whose result is an `int`. However cheap, it waits its turn to be written.
-pub unsafe fn enqueue_int(function: &'static str, op: Op, answer: *mut c_int, operands: [*const Mpz; 2]) {
-    let site = next_site(function);
+pub unsafe fn enqueue_int<V: Number>(
+    function: &'static str,
+    op: Op,
+    answer: *mut c_int,
+    operands: [*const V; 2],
+) {
+    let (site, call) = (next_site(function), Call::new(op, [], operands));
     if is_bypassed() {
-        return unsafe { bypass(op, &[], answer, &operands, site) };
+        return unsafe { bypass(&call, answer, site) };
     }
     let mut queue = queue::admit();
-    let operands = unsafe { inputs(&queue, operands) };
-    let [ticket] = queue.push(op, &operands, site, 1);
+    let inputs = unsafe { call.inputs(&queue) };
+    let [ticket] = queue.push(op, &inputs, site, 1);
     promise_answer(&mut queue, answer, ticket);
     queue.start_if_full();
 }
@@ -102,14 +106,14 @@ pub unsafe fn enqueue_invert(
     answer: *mut c_int,
     operands: [*const Mpz; 2],
 ) {
-    let site = next_site(function);
+    let (site, call) = (next_site(function), Call::new(Op::Invert, [rop], operands));
     unsafe {
         if is_bypassed() {
-            return bypass(Op::Invert, &[rop], answer, &operands, site);
+            return bypass(&call, answer, site);
         }
         let mut queue = queue::admit();
-        let (operands, old) = (inputs(&queue, operands), operand(&queue, rop));
-        let [inverse, exists] = queue.push(Op::Invert, &operands, site, 1);
+        let (inputs, old) = (call.inputs(&queue), operand(&queue, rop));
+        let [inverse, exists] = queue.push(Op::Invert, &inputs, site, 1);
         let [chosen] =
             queue.push(Op::Select, &[Operand::Pending(exists), Operand::Pending(inverse), old], site, 0);
         queue.release(inverse);
@@ -117,28 +121,6 @@ pub unsafe fn enqueue_invert(
         promise_answer(&mut queue, answer, exists);
         queue.start_if_full();
     }
-}
-
-unsafe fn operand<'a>(queue: &Queue, z: *const Mpz) -> Operand<'a> {
-    match unsafe { pending::find(queue, z) } {
-        Some((ticket, _)) => Operand::Pending(ticket),
-        None => Operand::Ready(unsafe { (*z).view() }),
-    }
-}
-
-/// Cache misses are most of a queued call's time. The operands' are made to overlap, and the
-/// window's are taken several calls early, since unlocking would wait for them.
-unsafe fn inputs<'a, const N: usize>(queue: &Queue, operands: [*const Mpz; N]) -> [Operand<'a>; N] {
-    const AHEAD_LIMBS: usize = 512;
-    let (operands, mut limbs) = (operands.map(|z| unsafe { operand(queue, z) }), 0);
-    for operand in &operands {
-        if let Operand::Ready(number) = operand {
-            prefetch(Intent::Read, number.limbs.as_ptr(), number.limbs.len());
-            limbs += number.limbs.len();
-        }
-    }
-    prefetch(Intent::Write, queue.next_input().wrapping_add(AHEAD_LIMBS), limbs);
-    operands
 }
 
 fn promise_answer(queue: &mut Queue, answer: *mut c_int, ticket: Ticket) {
@@ -157,17 +139,6 @@ fn next_site(function: &'static str) -> Site {
         caller.set((thread, calls + 1));
         Site { function, thread, position: calls + 1 }
     })
-}
-
-unsafe fn is_cheap(op: Op, operands: &[*const Mpz]) -> bool {
-    // Whole limbs will do, and spare a cache miss for each operand.
-    let measure = |(position, &z): (usize, &*const Mpz)| {
-        let number = unsafe { (*z).view() };
-        let is_long = number.limbs.len() > 1;
-        if is_long { 64 * number.limbs.len() as u64 } else { op.measure(position, number) }
-    };
-    !operands.iter().any(|&z| unsafe { token::is_tagged(z) })
-        && cost::cheaper_than_queueing(op, op::widths(operands.iter().enumerate().map(measure)))
 }
 
 fn is_bypassed() -> bool {
@@ -192,10 +163,14 @@ fn plain_calls_miss_us() -> bool {
 }
 
 #[cold]
-unsafe fn bypass(op: Op, results: &[*mut Mpz], answer: *mut c_int, operands: &[*const Mpz], site: Site) {
-    report::count_calls(op, Route::Bypass, 1);
-    let int = unsafe { gmp::apply(op, results, operands) }.unwrap_or_else(|fault| {
-        results.iter().for_each(|&z| unsafe { (*z).size = 0 });
+unsafe fn bypass<V: Number, const R: usize, const N: usize>(
+    call: &Call<V, R, N>,
+    answer: *mut c_int,
+    site: Site,
+) {
+    report::count_calls(call.op, Route::Bypass, 1);
+    let int = unsafe { call.apply() }.unwrap_or_else(|fault| {
+        call.results.iter().for_each(|&result| unsafe { V::set_zero(result) });
         queue::lock().note_failure(Failure { site, cause: Cause::Domain(fault) });
         None
     });

@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 mod binding;
+mod call;
 mod constants;
 mod control;
 mod enqueue;

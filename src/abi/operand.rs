@@ -3,8 +3,8 @@
 use std::ffi::CStr;
 
 use super::format::{self, Argument};
-use super::pending;
 use super::x86_64::Arguments;
+use super::{pending, token};
 use crate::gmp::Mpz;
 
 /// `mpz_t`, `mpq_t` or `mpf_t`.
@@ -16,12 +16,12 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// How many integers, any of which may be pending, the struct starts with.
-    pub const fn integers(self) -> usize {
+    /// The offsets in the struct at which a token may stand.
+    pub const fn slots(self) -> &'static [usize] {
         match self {
-            Self::Z => 1,
-            Self::Q => 2,
-            Self::F => 0,
+            Self::Z => &[0],
+            Self::Q => &[0, size_of::<Mpz>()],
+            Self::F => &[token::FLOAT_SLOT],
         }
     }
 }
@@ -36,6 +36,8 @@ pub enum Operand {
     Both(Kind),
     /// Holds garbage, and so is never inspected.
     Init(Kind),
+    /// Only its precision is read or set, which a token leaves in place.
+    Precision(Kind),
     /// Changes places with another, pending or not.
     Swap(Kind),
     Clear(Kind),
@@ -52,13 +54,12 @@ pub enum Operand {
 /// What an export can tell about an operand in a few instructions.
 pub enum Check {
     Nothing,
-    /// The tags of this many integers.
-    Tags(usize),
-    TagsUnlessNull(usize),
+    Tags(Kind),
+    TagsUnlessNull(Kind),
     /// The tags, and whether a flush may still visit the address.
-    TagsAndHomes(usize),
+    TagsAndHomes(Kind),
     /// The same for each of a list that ends with NULL, as far as it is in registers.
-    ListOfTagsAndHomes(usize),
+    ListOfTagsAndHomes(Kind),
     /// A list of any length, which only `settle` can search.
     List,
 }
@@ -66,16 +67,14 @@ pub enum Check {
 impl Operand {
     pub const fn check(self) -> Check {
         match self {
-            Self::Read(kind) | Self::Both(kind) => Check::Tags(kind.integers()),
-            Self::Write(kind) | Self::Clear(kind) | Self::ClearList(kind) if kind.integers() == 0 => {
-                Check::Nothing
-            }
-            Self::Write(kind) => Check::TagsUnlessNull(kind.integers()),
-            Self::Clear(kind) => Check::TagsAndHomes(kind.integers()),
+            Self::Read(kind) | Self::Both(kind) => Check::Tags(kind),
+            Self::Write(kind) => Check::TagsUnlessNull(kind),
+            Self::Clear(kind) => Check::TagsAndHomes(kind),
             Self::Other
+            | Self::Precision(Kind::Z | Kind::Q | Kind::F)
             | Self::Init(Kind::Z | Kind::Q | Kind::F)
             | Self::Swap(Kind::Z | Kind::Q | Kind::F) => Check::Nothing,
-            Self::ClearList(kind) => Check::ListOfTagsAndHomes(kind.integers()),
+            Self::ClearList(kind) => Check::ListOfTagsAndHomes(kind),
             // Their hooks walk the format anyway, and read its numbers on the way.
             Self::Printf | Self::Vprintf => Check::Nothing,
             Self::Scanf | Self::Vscanf => Check::List,
@@ -106,7 +105,7 @@ pub unsafe fn settle(operands: &[Operand], arguments: Arguments) {
         unsafe {
             let mut argument = rest.pointer();
             match operand {
-                Operand::Write(kind) => integers(kind, argument).for_each(|z| pending::discard(z)),
+                Operand::Write(kind) => slots(kind, argument).for_each(|z| pending::discard(z)),
                 Operand::Clear(kind) => forget(kind, argument),
                 Operand::ClearList(kind) => {
                     while !argument.is_null() {
@@ -120,19 +119,19 @@ pub unsafe fn settle(operands: &[Operand], arguments: Arguments) {
     }
 }
 
-/// The integers that a number consists of; none for NULL.
-fn integers(kind: Kind, number: *mut ()) -> impl Iterator<Item = *mut Mpz> {
-    let count = if number.is_null() { 0 } else { kind.integers() };
-    (0..count).map(move |index| number.cast::<Mpz>().wrapping_add(index))
+/// None for NULL.
+fn slots(kind: Kind, number: *mut ()) -> impl Iterator<Item = *mut Mpz> {
+    let offsets = if number.is_null() { &[] } else { kind.slots() };
+    offsets.iter().map(move |&offset| number.wrapping_byte_add(offset).cast())
 }
 
 #[inline]
 pub unsafe fn read(kind: Kind, number: *mut ()) {
-    integers(kind, number).for_each(|z| unsafe { pending::read(z) });
+    slots(kind, number).for_each(|z| unsafe { pending::read(z) });
 }
 
 unsafe fn forget(kind: Kind, number: *mut ()) {
-    integers(kind, number).for_each(|z| unsafe { pending::forget(z) });
+    slots(kind, number).for_each(|z| unsafe { pending::forget(z) });
 }
 
 /// The destinations are read: a conversion that fails or is not reached leaves its own unchanged.

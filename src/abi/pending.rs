@@ -1,5 +1,6 @@
 //! What happens to a pending value when the program reads, overwrites, swaps or clears it, or
 //! flushes. A value is delivered into the limbs that its destination had, if they are enough.
+//! Where a function takes an `mpz_t` that may hold a token, the slot of an `mpf_t` does as well.
 //!
 //! The program's allocator and signal handlers may leave these functions by `longjmp` or by an
 //! exception, so whenever one of them can run, nothing is locked and the queue is consistent.
@@ -7,6 +8,7 @@
 use std::ffi::c_int;
 use std::ptr;
 
+use super::token::Variable;
 use super::x86_64::{Intent, prefetch};
 use super::{process, token};
 use crate::engine::{Cause, Failure};
@@ -19,25 +21,24 @@ use crate::report;
 pub unsafe fn find(queue: &Queue, z: *const Mpz) -> Option<(Ticket, &Pending)> {
     let ticket = unsafe { token::ticket(z) }?;
     let copied =
-        || report::abort(format_args!("a pending mpz_t was copied as a struct, and both copies were used"));
+        || report::abort(format_args!("a pending value was copied as a struct, and both copies were used"));
     Some((ticket, queue.get(ticket).unwrap_or_else(copied)))
 }
 
-/// Makes `z` pending, and has flushes look at it.
-pub unsafe fn install(queue: &mut Queue, z: *mut Mpz, ticket: Ticket) {
-    let buffer = unsafe { take_buffer(queue, z) };
+/// Makes `variable` pending. If it is already, that value is given up.
+pub unsafe fn install<V: Variable>(queue: &mut Queue, variable: *mut V, ticket: Ticket) {
+    let z = V::slot(variable);
+    let buffer = unsafe { give_up(queue, z).unwrap_or_else(|| V::buffer(variable)) };
     queue.put_aside(ticket, buffer);
-    unsafe { token::store_ticket(z, ticket) };
+    unsafe { token::store_ticket(z, ticket, buffer.is_float) };
     queue.homes.register(z.expose_provenance());
 }
 
-/// The limbs that `z` owns. If it is pending, its value is given up.
-unsafe fn take_buffer(queue: &mut Queue, z: *mut Mpz) -> Buffer {
-    let Some((ticket, &Pending { buffer, .. })) = (unsafe { find(queue, z) }) else {
-        return unsafe { token::buffer(z) };
-    };
+/// If `z` is pending, releases its value and returns its limbs.
+unsafe fn give_up(queue: &mut Queue, z: *mut Mpz) -> Option<Buffer> {
+    let (ticket, &Pending { buffer, .. }) = unsafe { find(queue, z) }?;
     queue.release(ticket);
-    buffer
+    Some(buffer)
 }
 
 /// Waits for a pending value and delivers it. A failed one raises SIGFPE, as GMP would have.
@@ -86,15 +87,16 @@ pub unsafe fn forget(z: *mut Mpz) {
         return;
     }
     let mut queue = queue::lock();
-    if unsafe { token::ticket(z) }.is_some() {
-        unsafe { token::store_value(z, take_buffer(&mut queue, z), 0) };
+    if let Some(buffer) = unsafe { give_up(&mut queue, z) } {
+        unsafe { token::store_value(z, buffer, IntRef::default()) };
     }
     queue.homes.withdraw(z.addr());
 }
 
-#[cold]
-pub unsafe extern "C-unwind" fn swap(a: *mut Mpz, b: *mut Mpz) {
+/// `swap_rest` exchanges the fields outside the slots, while no flush can write them.
+pub unsafe fn swap(a: *mut Mpz, b: *mut Mpz, swap_rest: impl FnOnce()) {
     let mut queue = queue::lock();
+    swap_rest();
     let homes = [(queue.homes.withdraw(a.addr()), b), (queue.homes.withdraw(b.addr()), a)];
     unsafe {
         let (old_a, old_b) = (a.read(), b.read());
@@ -191,8 +193,11 @@ unsafe fn advance(mut queue: Guard, z: *mut Mpz, still_there: impl FnOnce(&Queue
         return queue;
     }
     drop(queue);
-    let larger =
-        Buffer { address: memory::allocate_limbs(needed).expose_provenance(), capacity: needed as i32 };
+    let larger = Buffer {
+        address: memory::allocate_limbs(needed).expose_provenance(),
+        capacity: needed as i32,
+        ..own
+    };
     let mut queue = queue::lock();
     let mut unused = larger;
     if still_there(&queue) && unsafe { token::ticket(z) } == Some(ticket) {
@@ -209,10 +214,7 @@ unsafe fn advance(mut queue: Guard, z: *mut Mpz, still_there: impl FnOnce(&Queue
 
 unsafe fn deliver(queue: &mut Queue, z: *mut Mpz, ticket: Ticket, buffer: Buffer) {
     let number = queue.get(ticket).map(number).unwrap_or_default();
-    unsafe {
-        ptr::copy_nonoverlapping(number.limbs.as_ptr(), limbs(buffer), number.limbs.len());
-        token::store_value(z, buffer, number.size());
-    }
+    unsafe { token::store_value(z, buffer, number) };
     queue.release(ticket);
     queue.homes.withdraw(z.addr());
 }

@@ -95,11 +95,12 @@ exports! {
     [Init(F), Read(F)]: __gmpf_init_set;
     [Clear(F)]: __gmpf_clear;
     [ClearList(F)]: __gmpf_clears;
-    [Swap(F), Swap(F)]: __gmpf_swap;
+    [Swap(F), Swap(F)]: __gmpf_swap => replaced::swap_floats;
+    [Precision(F)]: __gmpf_get_prec, __gmpf_set_prec_raw;
     [Read(F)]:
         __gmpf_cmp_d, __gmpf_cmp_si, __gmpf_cmp_ui, __gmpf_dump, __gmpf_fits_sint_p, __gmpf_fits_slong_p,
         __gmpf_fits_sshort_p, __gmpf_fits_uint_p, __gmpf_fits_ulong_p, __gmpf_fits_ushort_p, __gmpf_get_d,
-        __gmpf_get_prec, __gmpf_get_si, __gmpf_get_ui, __gmpf_integer_p, __gmpf_size;
+        __gmpf_get_si, __gmpf_get_ui, __gmpf_integer_p, __gmpf_size;
     [Read(F), Read(F)]: __gmpf_cmp, __gmpf_eq;
     [Read(F), Read(Z)]: __gmpf_cmp_z;
     [Other, Read(F)]: __gmpf_get_d_2exp;
@@ -118,7 +119,7 @@ exports! {
     [Write(F), Other, Read(F)]: __gmpf_ui_div => huge::mpf_ui_div, __gmpf_ui_sub;
     [Write(F), Read(Z)]: __gmpf_set_z;
     [Write(F), Read(Q)]: __gmpf_set_q;
-    [Both(F)]: __gmpf_inp_str, __gmpf_set_str, __gmpf_set_prec, __gmpf_set_prec_raw;
+    [Both(F)]: __gmpf_inp_str, __gmpf_set_str, __gmpf_set_prec;
 
     // Formatted output and input
     [Printf]: __gmp_printf => huge::gmp_printf;

@@ -1,15 +1,19 @@
 //! The token that stands in a pending `mpz_t`: a ticket of the queue, valid at any address.
 //! `_mp_d` is an address that faults, so code that bypasses us mostly crashes rather than misreads.
+//! An `mpf_t` ends in 16 bytes of the same shape, and holds its token there.
 //!
 //! Tokens come and go under the queue's lock only. `_mp_d` is stored last and loaded first, so a
 //! thread that sees no tag without the lock sees a whole value.
 
+use std::mem::offset_of;
 use std::ptr;
 use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 
 use slotmap::{Key, KeyData};
 
-use crate::gmp::{Limb, Mpz};
+use crate::float::FloatRef;
+use crate::gmp::{Limb, Mpf, Mpz};
+use crate::number::IntRef;
 use crate::queue::{Buffer, Ticket};
 
 /// The top 16 bits of `_mp_d` and of `_mp_alloc`. The rest of the two hold the ticket.
@@ -18,6 +22,41 @@ const LOW_BITS: u64 = (1 << 48) - 1;
 
 /// False in a program that has never had a pending value, whose arguments then need no search.
 pub static ANY_ISSUED: AtomicBool = AtomicBool::new(false);
+
+/// An `mpz_t` or an `mpf_t`.
+pub trait Variable {
+    /// Where its token would stand.
+    fn slot(this: *const Self) -> *mut Mpz;
+    /// Its limbs, while it is ready.
+    unsafe fn buffer(this: *const Self) -> Buffer;
+}
+
+impl Variable for Mpz {
+    fn slot(z: *const Self) -> *mut Mpz {
+        z.cast_mut()
+    }
+
+    unsafe fn buffer(z: *const Self) -> Buffer {
+        unsafe { Buffer { address: (*z).limbs.expose_provenance(), capacity: (*z).alloc, is_float: false } }
+    }
+}
+
+pub const FLOAT_SLOT: usize = offset_of!(Mpf, exponent);
+
+impl Variable for Mpf {
+    fn slot(f: *const Self) -> *mut Mpz {
+        f.wrapping_byte_add(FLOAT_SLOT).cast_mut().cast()
+    }
+
+    /// A float has room for any result that GMP would give it, and `mpf_set_prec_raw` hides how much.
+    unsafe fn buffer(f: *const Self) -> Buffer {
+        Buffer { address: unsafe { (*f).limbs }.expose_provenance(), capacity: i32::MAX, is_float: true }
+    }
+}
+
+fn float_around(slot: *mut Mpz) -> *mut Mpf {
+    slot.wrapping_byte_sub(FLOAT_SLOT).cast()
+}
 
 unsafe fn limbs<'a>(z: *const Mpz) -> &'a AtomicPtr<Limb> {
     unsafe { AtomicPtr::from_ptr((&raw const (*z).limbs).cast_mut()) }
@@ -36,28 +75,35 @@ pub unsafe fn ticket(z: *const Mpz) -> Option<Ticket> {
     }
 }
 
-pub unsafe fn store_ticket(z: *mut Mpz, ticket: Ticket) {
+pub unsafe fn store_ticket(z: *mut Mpz, ticket: Ticket, is_float: bool) {
     if !ANY_ISSUED.load(Ordering::Relaxed) {
         ANY_ISSUED.store(true, Ordering::Relaxed);
     }
     let bits = ticket.data().as_ffi();
     let alloc = (u32::from(TAG) << 16 | (bits >> 48) as u32) as i32;
     let limbs = ptr::without_provenance_mut((u64::from(TAG) << 48 | bits & LOW_BITS) as usize);
-    unsafe { store(z, Mpz { alloc, size: 1, limbs }) }
-}
-
-/// The limbs of a ready value.
-pub unsafe fn buffer(z: *const Mpz) -> Buffer {
-    unsafe { Buffer { address: (*z).limbs.expose_provenance(), capacity: (*z).alloc } }
-}
-
-/// Makes `z` a ready value, whose limbs are already in `buffer`.
-pub unsafe fn store_value(z: *mut Mpz, buffer: Buffer, size: i32) {
     unsafe {
-        store(
-            z,
-            Mpz { alloc: buffer.capacity, size, limbs: ptr::with_exposed_provenance_mut(buffer.address) },
-        )
+        if is_float {
+            (*float_around(z)).size = 1;
+        }
+        store(z, Mpz { alloc, size: 1, limbs })
+    }
+}
+
+/// Makes `z` a ready value with the limbs of `buffer`, which has room for `number`.
+pub unsafe fn store_value(z: *mut Mpz, buffer: Buffer, number: IntRef<'_>) {
+    let room: *mut Limb = ptr::with_exposed_provenance_mut(buffer.address);
+    unsafe {
+        let digits = if buffer.is_float {
+            let (f, float) = (float_around(z), FloatRef::decode(number));
+            ((*f).size, (*f).exponent) = (float.size(), float.exponent);
+            float.limbs
+        } else {
+            ((*z).alloc, (*z).size) = (buffer.capacity, number.size());
+            number.limbs
+        };
+        ptr::copy_nonoverlapping(digits.as_ptr(), room, digits.len());
+        limbs(z).store(room, Ordering::Release);
     }
 }
 

@@ -105,11 +105,11 @@ impl Stack {
 
 /// The checks of a row as constants for the assembler. Bit `i` of a mask stands for argument `i`.
 pub struct Masks {
-    pub first_tag: u32,
-    pub second_tag: u32,
+    /// The arguments that have a slot at offset 0, 8 and 16.
+    pub slots: [u32; 3],
     pub nullable: u32,
     pub cleared: u32,
-    pub cleared_integers: usize,
+    pub cleared_slots: &'static [usize],
     pub lists: u32,
 }
 
@@ -117,19 +117,22 @@ impl Masks {
     pub const fn of(operands: &[Operand]) -> Self {
         assert!(operands.len() <= 7, "a stub reaches six registers and one stack slot");
         let mut masks =
-            Self { first_tag: 0, second_tag: 0, nullable: 0, cleared: 0, cleared_integers: 0, lists: 0 };
+            Self { slots: [0; 3], nullable: 0, cleared: 0, cleared_slots: &[0], lists: 0 };
         let mut index = 0;
         while index < operands.len() {
             let (bit, check) = (1 << index, operands[index].check());
-            if let Check::Tags(count) | Check::TagsUnlessNull(count) = check {
-                masks.first_tag |= if count > 0 { bit } else { 0 };
-                masks.second_tag |= if count > 1 { bit } else { 0 };
+            if let Check::Tags(kind) | Check::TagsUnlessNull(kind) = check {
+                let mut offsets = kind.slots();
+                while let [offset, rest @ ..] = offsets {
+                    masks.slots[*offset / 8] |= bit;
+                    offsets = rest;
+                }
             }
             match check {
                 Check::TagsUnlessNull(_) => masks.nullable |= bit,
-                Check::TagsAndHomes(count) => (masks.cleared, masks.cleared_integers) = (bit, count),
-                Check::ListOfTagsAndHomes(count) => {
-                    (masks.cleared, masks.cleared_integers) = (u32::MAX, count)
+                Check::TagsAndHomes(kind) => (masks.cleared, masks.cleared_slots) = (bit, kind.slots()),
+                Check::ListOfTagsAndHomes(kind) => {
+                    (masks.cleared, masks.cleared_slots) = (u32::MAX, kind.slots())
                 }
                 Check::List => masks.lists |= bit,
                 Check::Nothing | Check::Tags(_) => {}
@@ -140,7 +143,7 @@ impl Masks {
     }
 }
 
-/// Exports `$name`. A tag is the last two of an integer's 16 bytes: the top of its `_mp_d`. Homes are
+/// Exports `$name`. A tag is the last two of a slot's 16 bytes: the top of its `_mp_d`. Homes are
 /// looked up as by `queue::may_be_home`.
 macro_rules! stub {
     ($name:ident, $row:ident, $operands:expr $(, $replacement:path)?) => {
@@ -152,9 +155,10 @@ macro_rules! stub {
             ::std::arch::naked_asm!(
                 ".p2align 5",
                 ".cfi_startproc",
+                ".set .Lslots0, {slots0}; .set .Lslots8, {slots8}; .set .Lslots16, {slots16}",
                 ".set .Lbit, 1",
                 ".irp argument, rdi, rsi, rdx, rcx, r8, r9, r11",
-                "  .if {first_tag} & .Lbit",
+                "  .if (.Lslots0 | .Lslots8) & .Lbit",
                 "    .ifc \\argument, r11",
                 "      mov r11, [rsp + 8]",
                 "    .endif",
@@ -162,14 +166,13 @@ macro_rules! stub {
                 "      test \\argument, \\argument",
                 "      jz 2f",
                 "    .endif",
-                "    movzx r10d, word ptr [\\argument + 14]",
-                "    cmp r10d, {tag}",
-                "    je 3f",
-                "    .if {second_tag} & .Lbit",
-                "      movzx r10d, word ptr [\\argument + 30]",
-                "      cmp r10d, {tag}",
-                "      je 3f",
-                "    .endif",
+                "    .irp offset, 0, 8, 16",
+                "      .if .Lslots\\offset & .Lbit",
+                "        movzx r10d, word ptr [\\argument + \\offset + 14]",
+                "        cmp r10d, {tag}",
+                "        je 3f",
+                "      .endif",
+                "    .endr",
                 "    2:",
                 "  .endif",
                 "  .set .Lbit, .Lbit * 2",
@@ -191,8 +194,8 @@ macro_rules! stub {
                 "    .if {cleared} & .Lbit",
                 "      test \\argument, \\argument",
                 "      jz 5f",
-                "      .set .Loffset, 0",
-                "      .rept {cleared_integers}",
+                "      .set .Loffset, {first_cleared_slot}",
+                "      .rept {cleared_slots}",
                 "        movzx r10d, word ptr [\\argument + .Loffset + 14]",
                 "        cmp r10d, {tag}",
                 "        je 3f",
@@ -217,11 +220,13 @@ macro_rules! stub {
                 "lea r11, [rip + {row}]",
                 "jmp {slow_path}",
                 ".cfi_endproc",
-                first_tag = const MASKS.first_tag,
-                second_tag = const MASKS.second_tag,
+                slots0 = const MASKS.slots[0],
+                slots8 = const MASKS.slots[1],
+                slots16 = const MASKS.slots[2],
                 nullable = const MASKS.nullable,
                 cleared = const MASKS.cleared,
-                cleared_integers = const MASKS.cleared_integers,
+                first_cleared_slot = const MASKS.cleared_slots[0],
+                cleared_slots = const MASKS.cleared_slots.len(),
                 lists = const MASKS.lists,
                 tag = const $crate::abi::token::TAG,
                 home_counts = sym $crate::queue::HOME_COUNTS,

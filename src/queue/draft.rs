@@ -4,7 +4,8 @@ use super::Ticket;
 use super::recent::Recent;
 use crate::cost::{WINDOW_BYTES, WINDOW_CALLS};
 use crate::engine::{Site, Window};
-use crate::number::IntRef;
+use crate::float::FloatRef;
+use crate::number::{IntRef, Limb};
 use crate::op::{Op, Widths};
 use crate::plan::ValueId;
 
@@ -16,6 +17,8 @@ pub struct Draft {
     /// Its results. Those whose ticket is still held when it starts are wanted.
     pub exports: Vec<(ValueId, Ticket)>,
     recent: Recent,
+    /// Where a float is encoded.
+    scratch: Vec<Limb>,
     /// Bounds on its imports and results, summed.
     bits: u64,
 }
@@ -23,6 +26,11 @@ pub struct Draft {
 impl Draft {
     pub fn input(&mut self, number: IntRef<'_>) -> ValueId {
         self.recent.input(&mut self.window, number)
+    }
+
+    pub fn float_input(&mut self, float: FloatRef<'_>) -> ValueId {
+        self.scratch.resize(float.limbs.len() + 1, 0);
+        self.recent.input(&mut self.window, float.encode(&mut self.scratch))
     }
 
     pub fn import(&mut self, ticket: Ticket, bits: u64) -> ValueId {
@@ -66,6 +74,7 @@ impl Draft {
         self.window.clear(2 * WINDOW_BYTES as usize);
         self.imports.clear();
         self.exports.clear();
+        self.scratch = Vec::new();
         self.bits = 0;
     }
 }

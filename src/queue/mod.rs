@@ -13,6 +13,7 @@ use std::sync::{Arc, Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
 use slotmap::SlotMap;
 
 use crate::engine::{Failure, Outcome, Site};
+use crate::float::FloatRef;
 use crate::number::{IntRef, Limb};
 use crate::op::{MAX_ARITY, Op, Widths};
 use crate::plan::ValueId;
@@ -36,12 +37,36 @@ pub type WindowNumber = u64;
 pub struct Buffer {
     pub address: usize,
     pub capacity: i32,
+    pub is_float: bool,
 }
 
 #[derive(Clone, Copy)]
 pub enum Operand<'a> {
     Ready(IntRef<'a>),
+    ReadyFloat(FloatRef<'a>),
+    Word(Limb),
     Pending(Ticket),
+}
+
+impl<'a> Operand<'a> {
+    /// The limbs that the queue will copy from the program.
+    pub fn limbs(&self) -> Option<&'a [Limb]> {
+        match *self {
+            Operand::Ready(number) => Some(number.limbs),
+            Operand::ReadyFloat(float) => Some(float.limbs),
+            Operand::Word(_) | Operand::Pending(_) => None,
+        }
+    }
+
+    /// Its entry in [`Widths`]; only the queue knows that of a pending value.
+    pub fn measure(self, op: Op, position: usize) -> u64 {
+        match self {
+            Operand::Ready(number) => op.measure(position, number),
+            Operand::ReadyFloat(float) => float.encoded_bits(),
+            Operand::Word(word) => op.measure(position, IntRef::word(&word)),
+            Operand::Pending(_) => 0,
+        }
+    }
 }
 
 pub struct Pending {
@@ -142,14 +167,17 @@ impl Queue {
     pub fn push<const RESULTS: usize>(
         &mut self,
         op: Op,
-        operands: &[Operand<'_>],
+        operands: &[Operand<'_>; MAX_ARITY],
         site: Site,
         covers: u8,
     ) -> [Ticket; RESULTS] {
         let (mut ids, mut widths) = ([ValueId::default(); MAX_ARITY], Widths::default());
-        for (position, operand) in operands.iter().enumerate() {
-            (ids[position], widths[position]) = match *operand {
-                Operand::Ready(number) => (self.draft.input(number), op.measure(position, number)),
+        for (position, &operand) in operands[..op.operands()].iter().enumerate() {
+            widths[position] = self.measure(op, position, operand);
+            ids[position] = match operand {
+                Operand::Ready(number) => self.draft.input(number),
+                Operand::ReadyFloat(float) => self.draft.float_input(float),
+                Operand::Word(word) => self.draft.input(IntRef::word(&word)),
                 Operand::Pending(ticket) => self.refer_to(ticket),
             };
         }
@@ -168,6 +196,14 @@ impl Queue {
             self.draft.exports.push((value, ticket));
             ticket
         })
+    }
+
+    /// An operand's entry in [`Widths`].
+    pub fn measure(&self, op: Op, position: usize, operand: Operand<'_>) -> u64 {
+        match operand {
+            Operand::Pending(ticket) => self.values[ticket].bits,
+            ready => ready.measure(op, position),
+        }
     }
 
     /// Follows each call of the program's, once its tickets have their holders.
@@ -226,14 +262,14 @@ impl Queue {
         self.failures.take(thread, end)
     }
 
-    /// The id and the bound of a pending value in the draft.
-    fn refer_to(&mut self, ticket: Ticket) -> (ValueId, u64) {
+    /// The id of a pending value in the draft.
+    fn refer_to(&mut self, ticket: Ticket) -> ValueId {
         let pending = &mut self.values[ticket];
         if pending.known_as.0 != self.draft_number {
             pending.known_as = (self.draft_number, self.draft.import(ticket, pending.bits));
             pending.holders += 1;
         }
-        (pending.known_as.1, pending.bits)
+        pending.known_as.1
     }
 
     fn unfinished(&self) -> impl Iterator<Item = WindowNumber> {

@@ -3,14 +3,18 @@
 mod arithmetic;
 mod bits;
 mod division;
+mod float;
 mod modular;
 
 use std::ffi::{c_int, c_long, c_ulong};
 
-use super::enqueue::{enqueue, enqueue_int, enqueue_invert, si, ui};
-use crate::gmp::Mpz;
+use super::call::{float_sub_ui, float_ui, si, ui};
+use super::enqueue::{enqueue, enqueue_int, enqueue_invert, enqueue_with_word};
+use crate::gmp::{Mpf, Mpz};
 use crate::op::Op;
 
 pub type MpzPtr = *mut Mpz;
 pub type MpzSrc = *const Mpz;
+pub type MpfPtr = *mut Mpf;
+pub type MpfSrc = *const Mpf;
 pub type BitCount = c_ulong;

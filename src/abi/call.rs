@@ -1,0 +1,179 @@
+//! One of the program's calls on integers or on floats, and the ways to get it done: by GMP at once, or
+//! through the queue.
+
+use std::ffi::{c_int, c_long};
+
+use super::pending;
+use super::token::{self, Variable};
+use super::x86_64::{Intent, prefetch};
+use crate::engine::Site;
+use crate::float::FloatRef;
+use crate::gmp::{self, Limb, Mpf, Mpz};
+use crate::number::IntRef;
+use crate::op::{Fault, MAX_ARITY, Op, Precision, Widths};
+use crate::queue::{Operand, Queue, Ticket};
+
+/// The pointers are as GMP's own function for `op` takes them, though any may be pending. A result that
+/// GMP lets be NULL is dropped.
+#[derive(Clone, Copy)]
+pub struct Call<V, const R: usize, const N: usize> {
+    pub op: Op,
+    pub results: [*mut V; R],
+    pub operands: [*const V; N],
+    /// The `unsigned long` of an operation on floats that takes one.
+    pub word: Limb,
+}
+
+/// What differs between calls on integers and on floats.
+pub trait Number: Variable {
+    unsafe fn ready<'a>(this: *const Self) -> Operand<'a>;
+    unsafe fn apply(op: Op, r: &[*mut Self], x: &[*const Self], word: Limb) -> Result<Option<c_int>, Fault>;
+    unsafe fn set_zero(this: *mut Self);
+    unsafe fn precision(this: *const Self) -> Option<u32>;
+}
+
+impl Number for Mpz {
+    unsafe fn ready<'a>(z: *const Self) -> Operand<'a> {
+        Operand::Ready(unsafe { (*z).view() })
+    }
+
+    unsafe fn apply(op: Op, r: &[*mut Self], x: &[*const Self], _: Limb) -> Result<Option<c_int>, Fault> {
+        unsafe { gmp::apply(op, r, x) }
+    }
+
+    unsafe fn set_zero(z: *mut Self) {
+        unsafe { (*z).size = 0 }
+    }
+
+    unsafe fn precision(_: *const Self) -> Option<u32> {
+        None
+    }
+}
+
+impl Number for Mpf {
+    unsafe fn ready<'a>(f: *const Self) -> Operand<'a> {
+        Operand::ReadyFloat(unsafe { (*f).view() })
+    }
+
+    unsafe fn apply(op: Op, r: &[*mut Self], x: &[*const Self], word: Limb) -> Result<Option<c_int>, Fault> {
+        unsafe { gmp::apply_float(op, r.first().copied().unwrap_or_default(), x, word) }
+    }
+
+    unsafe fn set_zero(f: *mut Self) {
+        unsafe { ((*f).size, (*f).exponent) = (0, 0) }
+    }
+
+    unsafe fn precision(f: *const Self) -> Option<u32> {
+        Some(unsafe { (*f).precision } as u32)
+    }
+}
+
+/// An `unsigned long` as an operand.
+pub fn ui(value: &Limb) -> Mpz {
+    Mpz::reading(IntRef::word(value))
+}
+
+/// A `long` as an operand, by way of its magnitude: `si(b, &b.unsigned_abs())`.
+pub fn si(value: c_long, magnitude: &Limb) -> Mpz {
+    Mpz::reading(IntRef { negative: value < 0, ..IntRef::word(magnitude) })
+}
+
+/// An `unsigned long` as a float.
+pub fn float_ui(value: &Limb) -> Mpf {
+    Mpf::reading(FloatRef::word(value))
+}
+
+/// `mpf_sub_ui` is `mpf_sub` of a one-limb float, except that in place it cuts even when it subtracts 0.
+pub fn float_sub_ui(b: Limb) -> Op {
+    if b == 0 { Op::FloatSet } else { Op::FloatSub }
+}
+
+pub unsafe fn operand<'a, V: Number>(queue: &Queue, number: *const V) -> Operand<'a> {
+    match unsafe { pending::find(queue, V::slot(number)) } {
+        Some((ticket, _)) => Operand::Pending(ticket),
+        None => unsafe { V::ready(number) },
+    }
+}
+
+impl<V: Number, const R: usize, const N: usize> Call<V, R, N> {
+    pub fn new(op: Op, results: [*mut V; R], operands: [*const V; N]) -> Self {
+        Call { op, results, operands, word: 0 }
+    }
+
+    pub fn with_word(self, word: Limb) -> Self {
+        Call { word, ..self }
+    }
+
+    #[inline]
+    pub unsafe fn reads_pending(&self) -> bool {
+        self.operands.iter().any(|&number| unsafe { token::is_tagged(V::slot(number)) })
+    }
+
+    /// The sizes of operands that are all ready. Whole limbs will do, and spare a cache miss for each.
+    #[inline]
+    pub unsafe fn rough_widths(&self) -> Widths {
+        let operands = unsafe { self.complete(self.operands.map(|number| V::ready(number)), |_| None) };
+        std::array::from_fn(|position| match operands[position] {
+            Operand::Ready(number) if number.limbs.len() > 1 => 64 * number.limbs.len() as u64,
+            Operand::ReadyFloat(float) => 64 * (float.limbs.len() as u64 + 1),
+            ready => ready.measure(self.op, position),
+        })
+    }
+
+    /// Has GMP make the call, on operands that are all ready.
+    pub unsafe fn apply(&self) -> Result<Option<c_int>, Fault> {
+        unsafe {
+            self.results.iter().filter(|r| !r.is_null()).for_each(|&r| pending::discard(V::slot(r)));
+            V::apply(self.op, &self.results, &self.operands, self.word)
+        }
+    }
+
+    /// The operands as the queue takes them. Cache misses are most of a queued call's time, so the
+    /// operands' are made to overlap, and the window's are taken several calls early.
+    #[inline]
+    pub unsafe fn inputs<'a>(&self, queue: &Queue) -> [Operand<'a>; MAX_ARITY] {
+        const AHEAD_LIMBS: usize = 512;
+        let numbers = self.operands.map(|number| unsafe { operand(queue, number) });
+        let mut total = 0;
+        for limbs in numbers.iter().filter_map(Operand::limbs) {
+            prefetch(Intent::Read, limbs.as_ptr(), limbs.len());
+            total += limbs.len();
+        }
+        prefetch(Intent::Write, queue.next_input().wrapping_add(AHEAD_LIMBS), total);
+        let overlong = |precision: Precision| {
+            let is_overlong = |i: usize| queue.measure(self.op, i, numbers[i]) > precision.bits();
+            (0..N).find(|&i| self.operands[i] == self.results[0] && is_overlong(i))
+        };
+        unsafe { self.complete(numbers, overlong) }
+    }
+
+    /// Adds the word and the precision that an operation on floats takes after its numbers.
+    #[inline]
+    unsafe fn complete<'a>(
+        &self,
+        numbers: [Operand<'a>; N],
+        overlong: impl FnOnce(Precision) -> Option<usize>,
+    ) -> [Operand<'a>; MAX_ARITY] {
+        let mut all = std::array::from_fn(|i| numbers.get(i).copied().unwrap_or(Operand::Word(self.word)));
+        if let Some(limbs) = self.results.first().and_then(|&r| unsafe { V::precision(r) }) {
+            let plain = Precision { limbs, in_place: None };
+            let in_place = if self.op.may_keep_destination() { overlong(plain) } else { None };
+            all[self.op.operands() - 1] = Operand::Word(Precision { in_place, ..plain }.count());
+        }
+        all
+    }
+
+    /// Queues the call on its `inputs`, and leaves its results pending.
+    #[inline]
+    pub unsafe fn push(&self, queue: &mut Queue, inputs: &[Operand<'_>; MAX_ARITY], site: Site) {
+        let tickets: [Ticket; R] = queue.push(self.op, inputs, site, 1);
+        for (result, ticket) in self.results.into_iter().zip(tickets) {
+            if result.is_null() {
+                queue.release(ticket);
+            } else {
+                unsafe { pending::install(queue, result, ticket) };
+            }
+        }
+        queue.start_if_full();
+    }
+}
