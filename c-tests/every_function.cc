@@ -26,7 +26,21 @@ int __gmp_doprnt_mpf2(const void *, void *, const void *, const char *, mpf_srcp
 namespace {
 
 enum Kind { NotNumber, Z, Q, F };
-enum Role { Other, Read, Write, Both, Init, Precision, Swap, Clear, ClearList, Printf, Scanf, Vprintf, Vscanf };
+enum Role {
+    Other,
+    Read,
+    Write,
+    Both,
+    Init,
+    Precision,
+    Swap,
+    Clear,
+    ClearList,
+    Printf,
+    Scanf,
+    Vprintf,
+    Vscanf
+};
 constexpr int max_arguments = 8;
 
 struct Operand {
@@ -183,7 +197,9 @@ struct Trial {
 
     void initialise(World &world) const {
         Kind kind = row.operands[index].kind;
-        kind == Z ? mpz_init(world.z[index]) : kind == Q ? mpq_init(world.q[index]) : mpf_init(world.f[index]);
+        kind == Z   ? mpz_init(world.z[index])
+        : kind == Q ? mpq_init(world.q[index])
+                    : mpf_init(world.f[index]);
     }
 
     std::string run(void *function, bool with_pending) const {
@@ -247,8 +263,8 @@ TEST(roles_agree_with_the_prototypes) {
         for (size_t i = 0; i < row.parameters.size(); i++) {
             auto [role, kind] = row.operands[i];
             Parameter parameter = row.parameters[i];
-            bool agrees =
-                kind == parameter.kind && (kind == NotNumber || role == Precision || (role == Read) == parameter.constant);
+            bool agrees = kind == parameter.kind &&
+                          (kind == NotNumber || role == Precision || (role == Read) == parameter.constant);
             if (role == Printf || role == Scanf)
                 agrees = parameter.text && i + 1 == row.parameters.size() && !row.call;
             if (role == Vprintf || role == Vscanf) agrees = parameter.text && i + 2 == row.parameters.size();

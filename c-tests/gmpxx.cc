@@ -96,6 +96,7 @@ QUEUE_TEST(containers_grow_and_sort_pending_values) {
 
 QUEUE_TEST(floats_move_without_waiting_and_wait_to_be_read) {
     std::vector<mpf_class> values;
+    values.reserve(20); // Growing would copy, and so read.
     for (int i = 0; i < 20; i++) values.push_back(pending_float(i - 0.5));
     mpf_class ready(7, 64);
     swap(values[3], ready);

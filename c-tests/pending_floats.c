@@ -116,7 +116,8 @@ QUEUE_TEST(failed_floats_become_zero_and_spare_the_rest) {
     mpf_sqrt_gpu(bad, bad);
     mpf_add_gpu(derived, bad, good);
     CHECK(gmpgpu_flush() == GMPGPU_ERROR_DOMAIN);
-    CHECK(strstr(gmpgpu_last_error(), "mpf_sqrt_gpu, call 4 since the last flush: square root of a negative"));
+    CHECK(
+        strstr(gmpgpu_last_error(), "mpf_sqrt_gpu, call 4 since the last flush: square root of a negative"));
     CHECK(bad->_mp_size == 0 && bad->_mp_exp == 0 && derived->_mp_size == 0 && identical(good, expected));
     mpf_div_ui_gpu(good, good, 0);
     CHECK(gmpgpu_flush() == GMPGPU_ERROR_DOMAIN && strstr(gmpgpu_last_error(), "division by zero"));

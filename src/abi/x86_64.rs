@@ -116,8 +116,7 @@ pub struct Masks {
 impl Masks {
     pub const fn of(operands: &[Operand]) -> Self {
         assert!(operands.len() <= 7, "a stub reaches six registers and one stack slot");
-        let mut masks =
-            Self { slots: [0; 3], nullable: 0, cleared: 0, cleared_slots: &[0], lists: 0 };
+        let mut masks = Self { slots: [0; 3], nullable: 0, cleared: 0, cleared_slots: &[0], lists: 0 };
         let mut index = 0;
         while index < operands.len() {
             let (bit, check) = (1 << index, operands[index].check());
