@@ -5,7 +5,7 @@
 
 // Lane i of the group holds words i * Words and up.
 template <int Words, int Lanes> struct alignas(Words % 4 ? 8 : 16) Number {
-    static_assert(Words % 2 == 0 && Words <= 32 && Words * Lanes % 4 == 0);
+    static_assert(Words % 2 == 0 && Words <= 64 && Words * Lanes % 4 == 0);
     using Team = Group<Lanes>;
     static constexpr int WORDS_PER_LANE = Words, LANE_COUNT = Lanes;
     static constexpr int LENGTH = Words * Lanes, BITS = 32 * LENGTH;
@@ -218,7 +218,7 @@ template <class N> DEVICE N rotate_words_left(N x, u32 count) {
     if (!Warp::any(count % N::LENGTH != 0)) return x;
     u32 lanes = count / WORDS_PER_LANE, words = count % WORDS_PER_LANE;
     EACH_WORD(i, N) x[i] = N::Team::from(N::Team::lane() + N::LANE_COUNT - lanes, x[i]);
-    UNROLL for (int stage = 0; stage < 5; stage++) {
+    UNROLL for (int stage = 0; stage < 6; stage++) {
         int step = 1 << stage;
         if (step >= WORDS_PER_LANE) break;
         N moved;

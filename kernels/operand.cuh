@@ -36,7 +36,8 @@ class Operand {
     DEVICE u64 low_limb() const { return is_zero() ? 0 : *reinterpret_cast<const u64 *>(chunks); }
 
     // It must lie within the number.
-    DEVICE u64 limb(i32 i) const { return reinterpret_cast<const u64 *>(chunks)[i]; }
+    DEVICE u64 limb(i32 i) const { return limbs()[i]; }
+    DEVICE const u64 *limbs() const { return reinterpret_cast<const u64 *>(chunks); }
 
     // The 32 bits from `position` up.
     DEVICE u32 word_at_bit(i32 position) const {
@@ -114,10 +115,14 @@ template <class N> class Result {
         finish(negative, declined);
     }
 
-    // For a caller that places the limbs itself, the padding too, and knows that they fit.
-    DEVICE bool is_wanted() const { return size; }
-    DEVICE u64 *limbs() const { return reinterpret_cast<u64 *>(chunks); }
-    DEVICE void set_size(i32 signed_limbs) const { *size = signed_limbs; }
+    // Copies a finished number that fits, out of `Chunks` chunks, of which those past its end may be garbage.
+    template <int Chunks> DEVICE void copy(const Chunk *source, i32 signed_limbs) const {
+        UNROLL for (int first = 0; first < Chunks; first += N::LANE_COUNT) {
+            u32 i = first + N::Team::lane();
+            if (i < smaller<u32>(Chunks, capacity / 4)) chunks[i] = source[i];
+        }
+        if (size && N::Team::is_bottom()) *size = signed_limbs;
+    }
 
   private:
     i32 *size;

@@ -15,11 +15,9 @@ template <class N> DEVICE int compare_magnitudes(const Float<N> &u, const Float<
 
 // The limbs from the top of the registers down to the lowest that is not zero.
 template <class N> DEVICE i32 stripped_size(const N &x) {
-    i32 size = 0;
-    UNROLL for (int i = N::WORDS_PER_LANE / 2 - 1; i >= 0; i--) {
-        if (x[2 * i] | x[2 * i + 1]) size = depth<N>(i) + 1;
-    }
-    return N::Team::maximum(size);
+    i32 lowest = LIMBS<N>;
+    UNROLL for (int i = N::WORDS_PER_LANE / 2 - 1; i >= 0; i--) if (x[2 * i] | x[2 * i + 1]) lowest = i;
+    return N::Team::maximum(larger(depth<N>(lowest) + 1, 0));
 }
 
 // x moved down by `count` limbs, which are zero.

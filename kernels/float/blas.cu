@@ -5,6 +5,9 @@
 
 using N = Number<WORDS, LANES>;
 
+// A few registers less than the compiler would take make room for one more block.
+constexpr int RESIDENT_BLOCKS = WORDS <= 12 ? 6 : WORDS <= 20 ? 4 : 3;
+
 // A column that begins at an element.
 DEVICE Column element(const View &view, u32 row, u32 column, u32 term = 0) {
     i64 index =
@@ -12,7 +15,7 @@ DEVICE Column element(const View &view, u32 row, u32 column, u32 term = 0) {
     return {view.sizes + index, view.chunks + index * view.stride, nullptr, view.stride};
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS) run(Sums sums) {
+extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS) run(Sums sums) {
     u32 count = sums.rows * sums.columns, groups = gridDim.x * blockDim.x / LANES;
     ROLLED for (u32 index = thread_in_grid() / LANES; Warp::any(index < count); index += groups) {
         // Groups past the end repeat the last element, to keep their warp together.

@@ -16,6 +16,9 @@ template <class N> DEVICE i32 depth(int i) {
     return LIMBS<N> - 1 - N::Team::lane() * (N::WORDS_PER_LANE / 2) - i;
 }
 
+// Whether this lane's limb i is among the top `count`. Put so, one subtraction serves all i.
+template <class N> DEVICE bool is_among_top(i32 count, int i) { return count - depth<N>(0) > -i; }
+
 // The mantissa is zero below its `size` limbs, whose lowest may be zero too. Zero has all fields zero.
 template <class N> struct Float {
     N mantissa;
@@ -30,7 +33,7 @@ template <class N> DEVICE Float<N> select(bool condition, const Float<N> &x, con
 }
 
 template <class N> DEVICE N top_limbs(N x, i32 count) {
-    EACH_LIMB(i, N) if (depth<N>(i) >= count) x[2 * i] = x[2 * i + 1] = 0;
+    EACH_LIMB(i, N) if (!is_among_top<N>(count, i)) x[2 * i] = x[2 * i + 1] = 0;
     return x;
 }
 
@@ -69,24 +72,28 @@ DEVICE i32 float_size(const Operand &x) { return x.is_zero() ? 0 : x.length() / 
 template <class N> DEVICE Float<N> load_float(const Operand &operand, i32 limbs = LIMBS<N>) {
     i32 whole = float_size(operand);
     Float<N> x{{}, i64(operand.low_limb()), smaller(whole, limbs), whole && operand.is_negative()};
+    const u64 *own = operand.limbs() + (whole - depth<N>(0));
     EACH_LIMB(i, N) {
-        u64 limb = depth<N>(i) < x.size ? operand.limb(whole - depth<N>(i)) : 0;
+        u64 limb = is_among_top<N>(x.size, i) ? own[i] : 0;
         x.mantissa[2 * i] = low_word(limb), x.mantissa[2 * i + 1] = high_word(limb);
     }
     return x;
 }
 
-// The result's stride must hold the mantissa and the exponent.
+// The result's stride must hold the mantissa and the exponent. Where a limb belongs depends on the size,
+// so the float is put together in shared memory, and leaves it in whole chunks.
 template <class N> DEVICE void store(const Result<N> &result, const Float<N> &x, bool declined = false) {
-    __syncwarp(); // The result may lie on an operand that other lanes read.
-    if (!result.is_wanted()) return;
+    constexpr int CHUNKS = LIMBS<N> / 2 + 1;
+    __shared__ Chunk rooms[THREADS / N::LANE_COUNT][CHUNKS | 1]; // An odd pitch spreads over the banks.
+    Chunk *room = rooms[threadIdx.x / N::LANE_COUNT];
     i32 size = declined ? 0 : x.size, length = size ? size + 1 : 0;
-    u64 *limbs = result.limbs();
-    EACH_LIMB(i, N) {
-        if (depth<N>(i) < size) limbs[size - depth<N>(i)] = join(x.mantissa[2 * i], x.mantissa[2 * i + 1]);
+    u64 *limbs = reinterpret_cast<u64 *>(room), *own = limbs + (size - depth<N>(0));
+    __syncwarp();
+    EACH_LIMB(i, N) if (is_among_top<N>(size, i)) own[i] = join(x.mantissa[2 * i], x.mantissa[2 * i + 1]);
+    if (N::Team::is_bottom()) {
+        limbs[0] = x.exponent;
+        if (length % 2) limbs[length] = 0;
     }
-    if (!N::Team::is_bottom()) return;
-    if (length) limbs[0] = x.exponent;
-    if (length % 2) limbs[length] = 0;
-    result.set_size(declined ? DECLINED : x.negative ? -length : length);
+    __syncwarp();
+    result.template copy<CHUNKS>(room, declined ? DECLINED : x.negative ? -length : length);
 }

@@ -4,16 +4,20 @@
 #include "float/float.cuh"
 #include "product.cuh"
 
-// Makes a float of the high half of a product and, in the bottom lane, the limb below it.
-// `whole` has the sign, and the sums of the factors' exponents and sizes.
-template <class N> DEVICE Float<N> normalized_product(Float<N> whole, u64 below, bool zero, i32 precision) {
-    bool short_by_one = leading_pair(whole.mantissa) == 0;
-    if (Warp::any(short_by_one))
-        whole.mantissa = select(short_by_one, limb_up(whole.mantissa, below), whole.mantissa);
-    whole.exponent = zero ? 0 : u64(whole.exponent) - short_by_one;
-    whole.size = zero ? 0 : whole.size - short_by_one;
-    whole.negative &= !zero;
-    return top(whole, precision + 1);
+// As much of the product of two mantissas as a float may keep.
+template <class N> struct Leading {
+    N high;
+    u64 below; // In the bottom lane.
+};
+
+// Of the factors, which are already cut, this ignores the mantissas.
+template <class N>
+DEVICE Float<N> finish_product(Leading<N> limbs, const Float<N> &u, const Float<N> &v, i32 precision) {
+    bool zero = !u.size || !v.size, shorter = leading_pair(limbs.high) == 0;
+    if (Warp::any(shorter)) limbs.high = select(shorter, limb_up(limbs.high, limbs.below), limbs.high);
+    i64 exponent = zero ? 0 : u64(u.exponent) + v.exponent - shorter;
+    i32 size = zero ? 0 : u.size + v.size - shorter;
+    return top(Float<N>{limbs.high, exponent, size, !zero && u.negative != v.negative}, precision + 1);
 }
 
 template <class N> DEVICE Float<N> product(Float<N> u, Float<N> v, i32 precision) {
@@ -21,30 +25,65 @@ template <class N> DEVICE Float<N> product(Float<N> u, Float<N> v, i32 precision
     u64 below = 0;
     N high = high_half(Product<N>{u.mantissa, v.mantissa},
                        [&](int, int, u32 word) { below = join(high_word(below), word); });
-    Float<N> whole{high, i64(u64(u.exponent) + v.exponent), u.size + v.size, u.negative != v.negative};
-    return normalized_product(whole, below, !u.size || !v.size, precision);
+    return finish_product({high, below}, u, v, precision);
 }
 
-// The same for factors in memory. The second stays there, and gives a row for each word that it has.
-template <class N> DEVICE Float<N> product(const Operand &left, const Operand &right, i32 precision) {
-    Float<N> u = load_float<N>(left, precision);
-    i32 top = float_size(right), size = smaller(top, precision);
-    auto limb_at = [&](i32 depth) { return u32(depth) < u32(size) ? right.limb(top - depth) : 0; };
+// x times the top `size` limbs of a float that stays in memory, with a row for each of their words.
+template <class N> DEVICE Leading<N> streamed_product(const N &x, const Operand &y, i32 size) {
+    i32 left = Warp::uniform(size);
+    if (Warp::any(size != left)) left = Warp::maximum(size);
 
     Accumulator<N> sum;
-    i32 longest = Warp::agrees_on(size) ? Warp::uniform(size) : Warp::maximum(size);
-    u64 next = limb_at(longest - 1);
+    const u64 *factor = y.limbs() + (float_size(y) + 1 - left);
+    u64 next = left == size && size ? *factor : 0;
     u32 below[2] = {};
-    ROLLED for (i32 depth = longest - 1; depth >= 0; depth--) {
+    ROLLED while (left--) {
         u64 limb = next;
-        next = limb_at(depth - 1);
+        factor++;
+        next = u32(left - 1) < u32(size) ? *factor : 0;
         UNROLL for (int half = 0; half < 2; half++) {
-            sum.add_row(u.mantissa, half ? high_word(limb) : low_word(limb));
+            sum.add_row(x, half ? high_word(limb) : low_word(limb));
             below[half] = sum.lowest();
             sum.shift(from_above_or_zero<N>(below[half]));
         }
     }
-    Float<N> whole{{}, i64(u.exponent + right.low_limb()), u.size + size, u.negative != right.is_negative()};
-    sum.resolve(whole.mantissa);
-    return normalized_product(whole, join(below[0], below[1]), !u.size || !size, precision);
+    Leading<N> limbs{{}, join(below[0], below[1])};
+    sum.resolve(limbs.high);
+    return limbs;
+}
+
+// For one lane, and factors whose lowest limb is zero. Counting words from the top, the product of words
+// i and j falls on words i + j and i + j + 1. This leaves out all that lies below one guard word, which is
+// less than LENGTH units of that word, and returns whether it could not have carried any further.
+template <class N> DEVICE bool short_product(Leading<N> &limbs, const N &x, const N &y) {
+    constexpr int TOP = N::LENGTH - 1, LOWEST = N::LENGTH - 3, GUARD = N::LENGTH + 2;
+    // pairs[1 + d] sums the products with i + j = d. Rows go upwards, so each chain of carries ends in a pair
+    // that has had no product yet. Given a plain zero to add to, the compiler would multiply twice.
+    u64 pairs[GUARD + 2];
+    UNROLL for (int d = -1; d <= GUARD; d++) pairs[1 + d] = d < LOWEST ? 0 : opaque_zero();
+    UNROLL for (int j = LOWEST; j >= 0; j--) {
+        UNROLL for (int parity = 0; parity < 2; parity++) {
+            Chain chain;
+            UNROLL for (int i = LOWEST - 1 + parity; i >= 0; i -= 2) {
+                if (i + j <= GUARD) chain.multiply_add(pairs[1 + i + j], x[TOP - i], y[TOP - j]);
+            }
+            if (parity == 1) pairs[j] = chain.finish();
+        }
+    }
+    u32 words[GUARD + 1];
+    Chain chain;
+    UNROLL for (int d = GUARD; d >= 0; d--) words[d] = chain.add(high_word(pairs[1 + d]), low_word(pairs[d]));
+    EACH_WORD(i, N) limbs.high[i] = words[TOP - i];
+    limbs.below = join(words[TOP + 2], words[TOP + 1]);
+    return words[GUARD] < u32(-N::LENGTH);
+}
+
+// For factors of any length in memory. The shorter one had better be on the right.
+template <class N> DEVICE Float<N> product(const Operand &left, const Operand &right, i32 precision) {
+    Float<N> u = load_float<N>(left, precision), v = load_float<N>(right, precision);
+    Leading<N> limbs;
+    bool known = false;
+    if constexpr (N::LANE_COUNT == 1) known = short_product(limbs, u.mantissa, v.mantissa);
+    if (N::LANE_COUNT > 1 || Warp::any(!known)) limbs = streamed_product(u.mantissa, right, v.size);
+    return finish_product(limbs, u, v, precision);
 }
