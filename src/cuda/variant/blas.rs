@@ -1,19 +1,27 @@
 //! The kernel that all BLAS routines on floats are made of.
 
-use super::{Kernel, Layout, Variant, blocks_for, fitting};
+use super::{Card, Kernel, Layout, Variant, blocks_for, fitting};
 
 /// A float has up to two limbs more than the bits that were asked for, which are mostly a power of two.
 pub const FLOAT_LAYOUTS: [Layout; 7] = [(12, 1), (20, 1), (18, 2), (18, 4), (18, 8), (18, 16), (18, 32)];
+/// The fewest lanes give the best throughput.
+const MANY: [Layout; 7] = [(12, 1), (20, 1), (36, 1), (34, 2), (34, 4), (34, 8), (34, 16)];
+/// The terms of a sum wait for each other, so sums too few to fill the card spread over more lanes.
+/// Up to 512 bits that gains nothing.
+const FEW: [Layout; 7] = [(12, 1), (20, 1), (6, 8), (6, 16), (6, 32), (10, 32), (18, 32)];
+const FEW_LANES_PER_MULTIPROCESSOR: usize = 384;
 
 /// For `count` sums of products at a precision in limbs, as kernels/float/blas.cuh describes them.
-pub fn sums(precision: u32, count: usize) -> Variant {
-    let layout = fitting(&FLOAT_LAYOUTS, 64 * (precision + 1));
+pub fn sums(precision: u32, count: usize, card: &Card) -> Variant {
+    let [few, many] = [FEW, MANY].map(|layouts| fitting(&layouts, 64 * (precision + 1)));
+    let is_few = count * few.1 as usize <= card.multiprocessors as usize * FEW_LANES_PER_MULTIPROCESSOR;
+    let layout = if is_few { few } else { many };
     Variant::new(kernel(layout), blocks_for(count, layout))
 }
 
 #[cfg(test)]
 pub fn all() -> Vec<Kernel> {
-    FLOAT_LAYOUTS.map(kernel).into()
+    MANY.into_iter().chain(FEW.into_iter().filter(|layout| !MANY.contains(layout))).map(kernel).collect()
 }
 
 fn kernel(layout: Layout) -> Kernel {
