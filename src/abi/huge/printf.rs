@@ -9,6 +9,7 @@ use super::call::{Attempt, Call, fall_back, length};
 use super::text::{Digits, decimal_point, float_limbs, sign_length};
 use crate::abi::format::{Argument, Conversion, conversions, next_conversion};
 use crate::abi::operand::{self, Kind};
+use crate::abi::token;
 use crate::abi::x86_64::{Arguments, Stack, variadic};
 use crate::cost::Work;
 use crate::gmp::{self, Mpf, Mpz, Symbol};
@@ -58,10 +59,52 @@ unsafe fn print<const LEADING: usize>(real: &Symbol, arguments: &mut Arguments, 
         unsafe { transmute::<*mut c_void, Printer>(real.address())(words[0], words[1], words[2], words[3]) }
     };
     let format = words[LEADING].cast_const().cast();
+    if unsafe { is_plain(format, list.copy()) } {
+        return by_gmp(format, list);
+    }
+    unsafe { print_any(format, list, by_gmp) }
+}
+
+#[inline(never)]
+unsafe fn print_any(
+    format: *const u8,
+    list: &mut Arguments,
+    by_gmp: impl Fn(*const u8, &mut Arguments) -> c_int,
+) -> c_int {
     if !Work::ToDigits.is_huge(unsafe { read_numbers(format, list.copy()) }) {
         return by_gmp(format, list);
     }
-    unsafe { print_large(CStr::from_ptr(format.cast()), *list, &{ by_gmp }) }
+    unsafe { print_large(CStr::from_ptr(format.cast()), *list, &by_gmp) }
+}
+
+/// Whether a format has only the commonest conversions, and its integers are small and ready.
+#[inline(always)]
+unsafe fn is_plain(mut format: *const u8, mut list: Arguments) -> bool {
+    unsafe {
+        loop {
+            while *format != b'%' {
+                if *format == 0 {
+                    return true;
+                }
+                format = format.add(1);
+            }
+            let argument = |list: &mut Arguments| list.pointer().cast();
+            format = match *format.add(1) {
+                b'Z' if *format.add(2) == b'd' => {
+                    let z = argument(&mut list);
+                    if token::is_tagged(z) || !Work::ToDigits.is_small(length(z)) {
+                        return false;
+                    }
+                    format.add(3)
+                }
+                b'd' | b's' | b'u' => {
+                    argument(&mut list);
+                    format.add(2)
+                }
+                _ => return false,
+            };
+        }
+    }
 }
 
 /// Waits for those of a format's numbers that are pending, and returns the most limbs that one may have.
