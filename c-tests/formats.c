@@ -91,6 +91,15 @@ QUEUE_TEST(walk_finds_numbers_that_gmp_never_reaches) {
     CHECK(!gmpgpu_is_tagged(z) && mpz_cmp_si(z, -255) == 0);
 }
 
+QUEUE_TEST(walk_finds_a_number_after_the_commonest_conversions) {
+    fresh_pending_values();
+    mpz_t ready;
+    mpz_init(ready);
+    FILE *read_only = fopen("/dev/null", "r");
+    CHECK(gmp_fprintf(read_only, "fails %c%d%i%s %Zd %u%x %Zd", 'c', 1, 2, "%Zd", ready, 3, 4, z) < 0);
+    CHECK(!gmpgpu_is_tagged(z));
+}
+
 QUEUE_TEST(printf_counts_into_pending_values) {
     fresh_pending_values();
     gmp_sprintf(text, "abc%Zn.%Qn", z, q);

@@ -250,8 +250,9 @@ pub(super) use stub;
 const FRAME: usize = (ALL_REGISTERS as usize + 8 + size_of::<Arguments>()).next_multiple_of(16) + 8;
 
 /// Opens a frame, saves the argument registers as a variadic function would, and points rsi at [`Arguments`].
+/// `$skip_vectors` may jump to `2f`, as when al says that a variadic call has none.
 macro_rules! save_arguments {
-    () => {
+    ($($skip_vectors:literal)?) => {
         concat!(
             ".cfi_startproc\n",
             "sub rsp, {frame}\n",
@@ -262,10 +263,11 @@ macro_rules! save_arguments {
             "mov [rsp + 24], rcx\n",
             "mov [rsp + 32], r8\n",
             "mov [rsp + 40], r9\n",
+            $($skip_vectors,)?
             ".irp n, 0, 1, 2, 3, 4, 5, 6, 7\n",
             "  movups [rsp + {vectors} + 16 * \\n], xmm\\n\n",
             ".endr\n",
-            "mov [rsp + {rax}], rax\n",
+            "2: mov [rsp + {rax}], rax\n",
             "lea rsi, [rsp + {arguments}]\n",
             "mov dword ptr [rsi], 0\n",
             "mov dword ptr [rsi + 4], {vectors}\n",
@@ -354,7 +356,7 @@ pub(super) use variadic;
 #[unsafe(naked)]
 pub unsafe extern "C-unwind" fn call_with_arguments() {
     naked_asm!(
-        save_arguments!(),
+        save_arguments!("test al, al\n jz 2f\n"),
         "mov rdi, rsi",
         "call r11",
         "add rsp, {frame}",

@@ -28,20 +28,24 @@ hooks! {
     mpz_sqrtrem = __gmpz_sqrtrem(r: Out, rest: Out, a: In), Root(length(a) / 2) => |call| root(call, r, rest, a);
 
     mpz_pow_ui = __gmpz_pow_ui(r: Out, base: In, e: c_ulong),
-        Power(power_limbs((*base).view().bits(), e)) => |call| power(call, r, (*base).view(), e);
+        Power(power_limbs((*base).view().bits(), e), at most times(base, e))
+        => |call| power(call, r, (*base).view(), e);
     mpz_ui_pow_ui = __gmpz_ui_pow_ui(r: Out, base: c_ulong, e: c_ulong),
         Power(power_limbs(IntRef::word(&base).bits(), e)) => |call| power(call, r, IntRef::word(&base), e);
     mpz_powm = __gmpz_powm(r: Out, base: In, e: In, m: In),
-        PowerModulo(modulus_limbs(m, (*e).view())) => |call| power_modulo(call, r, base, (*e).view(), m);
+        PowerModulo(modulus_limbs(m, (*e).view()), at most length(m))
+        => |call| power_modulo(call, r, base, (*e).view(), m);
     mpz_powm_ui = __gmpz_powm_ui(r: Out, base: In, e: c_ulong, m: In),
-        PowerModulo(modulus_limbs(m, IntRef::word(&e))) => |call| power_modulo(call, r, base, IntRef::word(&e), m);
+        PowerModulo(modulus_limbs(m, IntRef::word(&e)), at most length(m))
+        => |call| power_modulo(call, r, base, IntRef::word(&e), m);
 
     mpz_fac_ui = __gmpz_fac_ui(r: Out, n: c_ulong),
         Counting(power_limbs(log2(n), n)) => |call| store_one(call.run(Operation::Factorial(n), &[])?, r, false);
     mpz_bin_uiui = __gmpz_bin_uiui(r: Out, n: c_ulong, k: c_ulong),
-        Counting(binomial_limbs(IntRef::word(&n), k)) => |call| binomial(call, r, IntRef::word(&n), k);
+        Counting(binomial_limbs(IntRef::word(&n), k), at most k.min(n.wrapping_sub(k)) as usize)
+        => |call| binomial(call, r, IntRef::word(&n), k);
     mpz_bin_ui = __gmpz_bin_ui(r: Out, n: In, k: c_ulong),
-        Counting(binomial_limbs((*n).view(), k)) => |call| binomial(call, r, (*n).view(), k);
+        Counting(binomial_limbs((*n).view(), k), at most times(n, k)) => |call| binomial(call, r, (*n).view(), k);
     mpz_fib_ui = __gmpz_fib_ui(r: Out, n: c_ulong),
         Counting(fibonacci_limbs(n)) => |call| fibonacci(call, r, null_mut(), n);
     mpz_fib2_ui = __gmpz_fib2_ui(r: Out, previous: Out, n: c_ulong),
@@ -52,7 +56,8 @@ macro_rules! divisions {
     ($($name:ident = $real:ident($($out:ident),+) => $rounding:ident($q:expr, $r:expr);)+) => {
         hooks! {$(
             $name = $real($($out: Out,)+ n: In, d: In),
-                Division(division_limbs(length(n), length(d))) => |call| divide(call, $q, $r, n, d, $rounding);
+                Division(division_limbs(length(n), length(d)), at most length(d))
+                => |call| divide(call, $q, $r, n, d, $rounding);
         )+}
     };
 }
@@ -80,6 +85,11 @@ enum Rounding {
 
 unsafe fn shorter(a: In, b: In) -> usize {
     unsafe { length(a).min(length(b)) }
+}
+
+/// The most limbs that a product of `count` factors as long as `z` can have.
+unsafe fn times(z: In, count: u64) -> usize {
+    unsafe { length(z) }.saturating_mul(count as usize)
 }
 
 fn log2(n: u64) -> u64 {

@@ -16,9 +16,11 @@ pub use text::*;
 
 /// A row is `name = GMP's function, Work(length) => |call| attempt;`. The attempt gives the function's
 /// value, or the reason to call GMP; it must then have left the operands as they were.
+/// `Work(length, at most bound)` spares small operands a length that takes long to find.
 macro_rules! hooks {
+    (@first $first:expr $(, $second:expr)?) => { $first };
     ($($name:ident = $real:ident($($argument:ident: $type:ty),*) $(-> $result:ty)?,
-        $work:ident($limbs:expr) => |$call:ident| $attempt:expr;)+) => {$(
+        $work:ident($limbs:expr $(, at most $bound:expr)?) => |$call:ident| $attempt:expr;)+) => {$(
         pub unsafe extern "C-unwind" fn $name($($argument: $type),*) $(-> $result)? {
             $crate::gmp::real! {
                 fn $real($($argument: $type),*) $(-> $result)?;
@@ -31,7 +33,10 @@ macro_rules! hooks {
                     call.attempt(|$call| $attempt, || $real($($argument),*))
                 }
             }
-            unsafe { if Work::$work.is_small($limbs) { $real($($argument),*) } else { large($($argument),*) } }
+            unsafe {
+                let is_small = Work::$work.is_small(hooks!(@first $($bound,)? $limbs));
+                if is_small { $real($($argument),*) } else { large($($argument),*) }
+            }
         }
     )+};
 }
