@@ -1,17 +1,19 @@
 //! What the library tells the user: warnings, and the tally of what ran where and why.
 //! The tally takes no lock, so a forked child can always use it.
 
+mod table;
+
 use std::ffi::{OsStr, OsString};
 use std::fmt::{self, Write as _};
 use std::io::{self, Write as _};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use serde_json::json;
 
 use crate::op::Op;
 use crate::settings::{REPORT, Report};
+use table::{Counter, Table};
 
 /// Writes one line to standard error.
 pub fn warn(message: fmt::Arguments<'_>) {
@@ -49,19 +51,26 @@ routes! {
     Declined => "a failure, or operands that the kernel leaves to GMP",
 }
 
-pub struct Counter(AtomicU64);
+/// What became of a call that was compiled to be deferred.
+#[allow(dead_code)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Deferral {
+    Deferred,
+    /// This and the rest ran at once. The results of its call site keep being read at once.
+    ReadAtOnce,
+    NoKernel,
+    Fails,
+}
 
-impl Counter {
-    const fn new() -> Self {
-        Counter(AtomicU64::new(0))
-    }
+/// By function and return address, with a column for each verdict.
+static DEFERRALS: Table<(&str, usize), 4, 1024> = Table::new();
 
-    pub fn add(&self, amount: u64) {
-        self.0.fetch_add(amount, Relaxed);
-    }
-
-    pub fn get(&self) -> u64 {
-        self.0.load(Relaxed)
+/// `caller` is the return address into the program.
+#[allow(dead_code)]
+#[inline]
+pub fn count_deferral(function: &'static str, caller: usize, verdict: Deferral) {
+    if !matches!(*REPORT, Report::Off) {
+        DEFERRALS.row((function, caller))[verdict as usize].add(1);
     }
 }
 
@@ -99,7 +108,8 @@ pub fn count_huge_call(function: &'static str, route: Route) {
 pub fn reset() {
     let totals = [&LAUNCHES, &FLUSHES, &KERNEL_NANOSECONDS, &VERIFIED, &MISMATCHES];
     let tallies = CALLS.iter().chain(HUGE_CALLS.iter().map(|(_, tally)| tally));
-    tallies.flatten().chain(totals).for_each(|counter| counter.0.store(0, Relaxed));
+    tallies.flatten().chain(totals).for_each(Counter::reset);
+    DEFERRALS.reset();
 }
 
 struct Row {
@@ -182,6 +192,7 @@ fn json() -> serde_json::Value {
     json!({
         "device_calls": device_calls(),
         "host_calls": host_calls(),
+        "deferred_calls": DEFERRALS.rows().map(|(_, calls)| calls[Deferral::Deferred as usize]).sum::<u64>(),
         "launches": LAUNCHES.get(),
         "flushes": FLUSHES.get(),
         "kernel_seconds": kernel_seconds(),
