@@ -29,7 +29,7 @@ template <class N> class Divisor {
 
     // Divides |x| * 2^shift, for x of any length, and returns the remainder. Calls `take(i, word)` with
     // word i of the quotient, from the top down to 0; the first few may be zero.
-    template <class Take> DEVICE N divide(const Operand &x, i32 shift, Take take) const {
+    template <class Take> DEVICE N divide(const Limbs &x, i32 shift, Take take) const {
         shift += scale;
         // The leading BITS - 1 bits are below the scaled divisor as they stand.
         i32 steps = Warp::maximum(larger(x.bit_length() + shift - (N::BITS - 1) + 31, 0) / 32);

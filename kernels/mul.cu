@@ -10,10 +10,8 @@ enum Option : u32 { MULTIPLY, ADD_PRODUCT, SUBTRACT_PRODUCT };
 DEVICE Wide<N> multiply(const Operand &x, const Operand &y) {
     N left = x.number<N>();
     if (Warp::any(y.length() > 2)) return evaluate(Product<N>{left, y.number<N>()});
-    Wide<N> product{};
-    u64 high = u64(add_multiple(product.low, left, y.word(1))) << 32;
-    high += shift_in(product.low, 0);
-    high += add_multiple(product.low, left, y.word(0));
+    Wide<N> product{left, {}};
+    u64 high = multiply_by_limb(product.low, y.low_limb());
     if (N::Team::is_bottom()) product.high[0] = low_word(high), product.high[1] = high_word(high);
     return product;
 }

@@ -160,6 +160,16 @@ template <class N> DEVICE u32 shift_in(N &x, u32 word) {
     return N::Team::from_top(top);
 }
 
+// x = x * factor + carry; returns the limb that overflows.
+template <class N> DEVICE u64 multiply_by_limb(N &x, u64 factor, u64 carry = 0) {
+    N product = N::of(high_word(carry));
+    u64 overflow = join(0, add_multiple(product, x, high_word(factor)));
+    overflow += shift_in(product, low_word(carry));
+    overflow += add_multiple(product, x, low_word(factor));
+    x = product;
+    return overflow;
+}
+
 template <class N> DEVICE u32 from_above_or_zero(u32 word) {
     u32 arriving = N::Team::from_above(word);
     return N::Team::is_top() ? 0 : arriving;

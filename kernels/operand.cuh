@@ -2,17 +2,9 @@
 #pragma once
 #include "number.cuh"
 
-// Reads as its magnitude, extended with zeros at both ends. A declined operand reads as zero.
-class Operand {
+// Reads as its magnitude, extended with zeros at both ends.
+class Limbs {
   public:
-    DEVICE Operand(const Column &column, u32 index) {
-        Place place = column.places ? column.places[index] : Place{column.stride ? index : 0, 0};
-        chunks = column.chunks + (column.places ? place.chunk : index * column.stride);
-        size = column.sizes[place.size];
-    }
-
-    DEVICE bool declined() const { return size == DECLINED; }
-    DEVICE bool is_negative() const { return size < 0; }
     DEVICE bool is_zero() const { return length() == 0; }
     DEVICE bool is_odd() const { return word(0) & 1; }
 
@@ -25,19 +17,13 @@ class Operand {
         return 32 * (top + 1) - __clz(word(top));
     }
 
-    // Whether the whole warp reads this very number.
-    DEVICE bool is_shared_by_warp() const {
-        u64 address = reinterpret_cast<u64>(chunks);
-        return Warp::agrees_on(u32(address)) && Warp::agrees_on(u32(address >> 32)) && Warp::agrees_on(size);
-    }
+    DEVICE u32 word(i32 i) const { return u32(i) < length() ? words[i] : 0; }
 
-    DEVICE u32 word(i32 i) const { return u32(i) < length() ? reinterpret_cast<const u32 *>(chunks)[i] : 0; }
-
-    DEVICE u64 low_limb() const { return is_zero() ? 0 : *reinterpret_cast<const u64 *>(chunks); }
+    DEVICE u64 low_limb() const { return is_zero() ? 0 : limb(0); }
 
     // It must lie within the number.
     DEVICE u64 limb(i32 i) const { return limbs()[i]; }
-    DEVICE const u64 *limbs() const { return reinterpret_cast<const u64 *>(chunks); }
+    DEVICE const u64 *limbs() const { return reinterpret_cast<const u64 *>(words); }
 
     // The 32 bits from `position` up.
     DEVICE u32 word_at_bit(i32 position) const {
@@ -48,10 +34,42 @@ class Operand {
     template <class N> DEVICE N number_at_bit(i32 position) const {
         N x;
         i32 first = (position >> 5) + N::Team::lane() * N::WORDS_PER_LANE;
-        const u32 *own = reinterpret_cast<const u32 *>(chunks) + first;
+        const u32 *own = words + first;
         auto own_word = [&](int i) { return u32(first + i) < length() ? own[i] : 0; };
         EACH_WORD(i, N) x[i] = __funnelshift_r(own_word(i), own_word(i + 1), position);
         return x;
+    }
+
+    // All but the lowest `count` limbs.
+    DEVICE Limbs above(i32 count) const {
+        Limbs rest;
+        rest.words = words + 2 * count;
+        rest.size = larger(i32(length() / 2) - count, 0);
+        return rest;
+    }
+
+  protected:
+    const u32 *words;
+    i32 size;
+};
+
+// A whole number of a column, which starts at a chunk and has a sign. A declined one reads as zero.
+class Operand : public Limbs {
+  public:
+    DEVICE Operand(const Column &column, u32 index) {
+        Place place = column.places ? column.places[index] : Place{column.stride ? index : 0, 0};
+        words = reinterpret_cast<const u32 *>(column.chunks +
+                                              (column.places ? place.chunk : index * column.stride));
+        size = column.sizes[place.size];
+    }
+
+    DEVICE bool declined() const { return size == DECLINED; }
+    DEVICE bool is_negative() const { return size < 0; }
+
+    // Whether the whole warp reads this very number.
+    DEVICE bool is_shared_by_warp() const {
+        u64 address = reinterpret_cast<u64>(words);
+        return Warp::agrees_on(u32(address)) && Warp::agrees_on(u32(address >> 32)) && Warp::agrees_on(size);
     }
 
     // The given digit in base R.
@@ -59,7 +77,7 @@ class Operand {
         if constexpr (N::WORDS_PER_LANE % 4 != 0) return number_at_bit<N>(digit * N::BITS);
         N x;
         u32 first = digit * N::LENGTH + N::Team::lane() * N::WORDS_PER_LANE;
-        const Chunk *own = chunks + first / 4;
+        const Chunk *own = reinterpret_cast<const Chunk *>(words) + first / 4;
         i32 left = length() - first;
         Chunk chunk;
         EACH_WORD(i, N) {
@@ -68,10 +86,6 @@ class Operand {
         }
         return x;
     }
-
-  private:
-    const Chunk *chunks;
-    i32 size;
 };
 
 // Written as digits in base R, from the lowest up. Chunks past the column's stride can only be zero,
@@ -104,9 +118,17 @@ template <class N> class Result {
         chunks[next / 4] = {{word}};
     }
 
+    // Of all that was appended, without leading zeros.
+    DEVICE i32 limb_count() const { return (N::Team::maximum(length) + 1) / 2; }
+
+    DEVICE void replace_low_limb(u64 limb) {
+        if (size && N::Team::is_bottom())
+            chunks->words[0] = low_word(limb), chunks->words[1] = high_word(limb);
+    }
+
     DEVICE void finish(bool negative, bool declined) {
-        i32 limbs = (N::Team::maximum(length) + 1) / 2;
-        if (size && N::Team::is_bottom()) *size = declined ? DECLINED : negative ? -limbs : limbs;
+        i32 count = limb_count();
+        if (size && N::Team::is_bottom()) *size = declined ? DECLINED : negative ? -count : count;
     }
 
     // Appends the last digit, and finishes.
