@@ -32,6 +32,13 @@ template <class N> DEVICE Float<N> select(bool condition, const Float<N> &x, con
             condition ? x.size : y.size, condition ? x.negative : y.negative};
 }
 
+template <class N> DEVICE Float<N> float_of(u64 limb) {
+    constexpr int LAST = N::WORDS_PER_LANE - 1;
+    Float<N> x{{}, limb != 0, limb != 0, false};
+    if (N::Team::is_top()) x.mantissa[LAST - 1] = low_word(limb), x.mantissa[LAST] = high_word(limb);
+    return x;
+}
+
 template <class N> DEVICE N top_limbs(N x, i32 count) {
     EACH_LIMB(i, N) if (!is_among_top<N>(count, i)) x[2 * i] = x[2 * i + 1] = 0;
     return x;
@@ -64,6 +71,8 @@ template <class N> DEVICE N limb_down(const N &x, u32 entering = 0) {
     if (N::Team::is_top()) result[KEPT] = entering;
     return result;
 }
+
+DEVICE Limbs mantissa(const Operand &x) { return x.above(1); }
 
 // The limbs of an operand's mantissa.
 DEVICE i32 float_size(const Operand &x) { return x.is_zero() ? 0 : x.length() / 2 - 1; }

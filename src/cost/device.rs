@@ -20,6 +20,7 @@ pub const TENSOR_MULMOD_CLASSES: RangeInclusive<u32> = 1024..=8192;
 pub fn device_nanoseconds(shape: &Shape, multiprocessors: u32) -> f64 {
     let words = f64::from(shape.class / 32);
     let products = |count: f64| (count * words + MOVED_WORD) * words;
+    let words_of = |bits: u64| (bits as f64 / 32.0).max(8.0);
     let work = match shape.op {
         op if op.weight() == Weight::Light => MOVED_WORD * words,
         Op::Mul | Op::AddMul | Op::SubMul => products(0.8),
@@ -28,6 +29,13 @@ pub fn device_nanoseconds(shape: &Shape, multiprocessors: u32) -> f64 {
         Op::PowUi => products(1.0 + 1.3 * f64::from(shape.operand_bits[1].max(1).ilog2())),
         Op::Sqrt => products(2.1),
         Op::SqrtRem => products(2.8),
+        Op::FloatMul => {
+            0.8 * words * words_of(shape.operand_bits[0].min(shape.operand_bits[1])).min(words)
+                + MOVED_WORD * words
+        }
+        Op::FloatDiv => (1.9 * words_of(shape.operand_bits[1]) + MOVED_WORD) * words,
+        Op::FloatSqrt => products(2.1),
+        Op::FloatPowUi => products(1.5 * f64::from(shape.operand_bits[1].max(1).ilog2())),
         Op::Powm => return super::powm::fastest(shape, multiprocessors, true).nanoseconds,
         Op::Gcd | Op::Jacobi => 15.0 * words * words,
         Op::Invert | Op::Lcm => 25.0 * words * words,
@@ -36,7 +44,7 @@ pub fn device_nanoseconds(shape: &Shape, multiprocessors: u32) -> f64 {
         Op::ProbabPrime => 0.3 * words * words * f64::from(shape.class),
         // The divisions: a row of the divisor for each word of the quotient.
         _ => {
-            let divisor = (shape.operand_bits[1] as f64 / 32.0).max(8.0);
+            let divisor = words_of(shape.operand_bits[1]);
             1.9 * divisor * (2.0 * words - divisor) + MOVED_WORD * words
         }
     };

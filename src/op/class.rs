@@ -13,6 +13,10 @@ const LONGEST: u64 = 1 << 30;
 const WIDEST_FOR_EUCLID: u64 = 16_384;
 /// Every prime in a batch takes a turn for each repetition that any call asks for.
 const MOST_REPETITIONS: u64 = 1000;
+/// In limbs. A float has two more than the bits that were asked for, which are mostly a power of two.
+const FLOAT_CLASSES: [u32; 7] = [6, 10, 18, 36, 72, 144, 288];
+/// That of 16,384 bits. A count that marks a call in place is larger.
+const WIDEST_PRECISION: u64 = 257;
 
 impl Op {
     /// The narrowest class, in bits, that holds operands of these sizes, if there is one.
@@ -21,7 +25,7 @@ impl Op {
         let operand_bits @ [a, b, c] = widths(operand_bits.iter().copied());
         let within = |widest, bits| (bits <= widest).then_some(bits);
         let needed = match self {
-            _ if self.floats() > 0 => return None,
+            _ if self.floats() > 0 => return self.float_class(operand_bits),
             _ if self.weight() == Weight::Light => return self.linear_class(operand_bits),
             Mul | MulMod => a.max(b).max(c),
             AddMul | SubMul => a.div_ceil(4).max(b).max(c),
@@ -42,6 +46,27 @@ impl Op {
             _ => return None,
         };
         CLASSES.into_iter().find(|&class| needed <= u64::from(class))
+    }
+
+    /// The class holds a result, and any operand that the kernel has to see whole.
+    fn float_class(self, operand_bits: Widths) -> Option<u32> {
+        use Op::*;
+        let mantissas = operand_bits[..self.floats()].iter().map(|bits| bits.div_ceil(64).saturating_sub(1));
+        let [u, v, _] = widths(mantissas);
+        let precision = if self == FloatCmp { 0 } else { operand_bits[self.operands() - 1] };
+        if precision > WIDEST_PRECISION || u.max(v) > WIDEST_PRECISION + 1 {
+            return None;
+        }
+        let held = match self {
+            FloatAdd | FloatSub | FloatAddUi | FloatMulUi | FloatCmp => u.max(v),
+            FloatDiv => v,
+            FloatPowUi => precision + 2,
+            _ => 0,
+        };
+        FLOAT_CLASSES
+            .into_iter()
+            .find(|&limbs| held.max(precision + 1) <= limbs.into())
+            .map(|limbs| 64 * limbs)
     }
 
     /// These kernels take any length; a class keeps long numbers from spreading out the short ones.

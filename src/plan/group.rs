@@ -51,9 +51,11 @@ pub fn group(level: &[Call], facts: &impl Facts) -> (Vec<Group>, Vec<Call>) {
 const SHARED_IN_POWM: [usize; 2] = [2, 0];
 
 /// A warp takes as long as its longest exponent, so exponents go together only within a factor of 4.
+/// A float's divisor of one limb takes a narrow kernel, unless a longer one is beside it.
 fn effort(op: Op, operand_bits: Widths) -> u32 {
     match op {
         Op::Powm => (operand_bits[1].max(64) - 1).ilog2() / 2,
+        Op::FloatDiv => (operand_bits[1] > 128).into(),
         _ => 0,
     }
 }

@@ -4,6 +4,7 @@ mod arithmetic;
 #[allow(dead_code)]
 pub mod blas;
 mod euclid;
+mod float;
 mod mulmod;
 mod powm;
 mod prime;
@@ -65,6 +66,7 @@ pub fn select(shape: &Shape, card: &Card) -> Variant {
         Op::Powm => powm::select(shape, card),
         Op::Gcd | Op::GcdExt | Op::Lcm | Op::Invert | Op::Jacobi => euclid::select(shape),
         Op::ProbabPrime => prime::select(shape, card),
+        op if op.floats() > 0 => float::select(shape),
         _ => arithmetic::select(shape),
     }
 }
@@ -76,6 +78,7 @@ pub fn all(capability: (u32, u32)) -> Vec<Kernel> {
         arithmetic::all(),
         blas::all(),
         euclid::all(),
+        float::all(),
         mulmod::all(capability),
         powm::all(capability),
         prime::all(),

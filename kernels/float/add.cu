@@ -1,0 +1,34 @@
+// mpf_add, mpf_sub, mpf_add_ui and mpf_cmp, for operands and results of up to WORDS * LANES words.
+#include "float/addition.cuh"
+
+using N = Number<WORDS, LANES>;
+
+enum Option : u32 { ADD, SUBTRACT, ADD_WORD, COMPARE };
+
+// mpf_add_ui departs from mpf_add where a positive u and k only just miss one window. Below u, k counts
+// as zero, which keeps a limb more of u. Above u, it comes back padded to the precision.
+DEVICE void follow_add_ui(Float<N> &u, Float<N> &k, i32 precision) {
+    if (u.negative || !u.size || !k.size) return;
+    if (u.exponent > precision) k = {};
+    if (u.exponent == 1 - precision) k.size = precision;
+}
+
+extern "C" __global__ void __launch_bounds__(THREADS) run(Batch batch) {
+    for_each_call<N>(batch, [&](Call<N> call) {
+        Operand left = call.operand(0), right = call.operand(1);
+        bool declined = left.declined() || right.declined();
+        Float<N> u = load_float<N>(left);
+        Float<N> v = batch.option == ADD_WORD ? float_of<N>(right.low_limb()) : load_float<N>(right);
+        Result<N> result = call.result(0);
+        if (batch.option == COMPARE) {
+            bool opposed = u.negative != v.negative;
+            int order = compare_magnitudes(u, v);
+            result.append_word(opposed || order != 0);
+            return result.finish(u.negative != (!opposed && order < 0), declined);
+        }
+        i32 precision = call.operand(2).word(0);
+        if (batch.option == SUBTRACT) v.negative = v.size && !v.negative;
+        if (batch.option == ADD_WORD) follow_add_ui(u, v, precision);
+        store(result, sum(u, v, precision), declined);
+    });
+}
