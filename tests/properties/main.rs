@@ -8,6 +8,7 @@ mod arithmetic;
 mod batches;
 mod edges;
 mod euclid;
+mod floats;
 mod graphs;
 mod powers;
 mod primes;
