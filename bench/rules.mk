@@ -27,7 +27,7 @@ bench-gpu: $(BENCH)
 test: test-bench
 test-bench: $(BENCH) emulator
 	$(BENCH) --backend host --bits 256 --counts 1,33 --csv target/test-bench >/dev/null
-	$(ON_EMULATOR) $(BENCH) latency vectors primes placement --bits 256 --counts 3 >/dev/null
+	$(ON_EMULATOR) $(BENCH) latency vectors floats primes placement --bits 256 --counts 3 >/dev/null
 
 # Only cargo knows the name of a test program; it hands it to a runner, which here is strip.
 .SECONDEXPANSION: # The demo and the tests are defined in later fragments.

@@ -26,6 +26,22 @@
 // There is too little memory for a vector.
 #define GMPGPU_ERROR_MEMORY 4
 
+// A matrix lies row after row, as with `CblasRowMajor`.
+#define GMPGPU_ROW_MAJOR 101
+
+// A matrix lies column after column, as with `CblasColMajor`.
+#define GMPGPU_COL_MAJOR 102
+
+// A matrix is taken as it is, as with `CblasNoTrans`.
+#define GMPGPU_NO_TRANS 111
+
+// A matrix is taken transposed, as with `CblasTrans`. `CblasConjTrans` means the same.
+#define GMPGPU_TRANS 112
+
+// Floats that stay on the device, or on the host if there is none. Like an `mpf_t`, it has a precision, at
+// which all that goes into it is computed or cut. In all else it behaves as a `gmpgpu_vec`.
+typedef struct gmpgpu_fvec gmpgpu_fvec;
+
 // Integers that stay on the device, or on the host if there is none. A call takes its destination
 // first, allows any aliasing, and returns a status; an operand of length 1 stands for every element.
 // After `GMPGPU_ERROR_DOMAIN` the elements that failed are 0; after any other error nothing has changed.
@@ -373,6 +389,172 @@ int gmpgpu_vec_get_mpz(mpz_ptr values, const gmpgpu_vec *v);
 // Copies the elements of `v` to `bytes`, in the form that `gmpgpu_vec_set_bytes` reads. It stops at
 // an element that does not fit, with `GMPGPU_ERROR_ARGUMENT`.
 int gmpgpu_vec_get_bytes(void *bytes, const gmpgpu_vec *v, size_t width, int is_signed);
+
+// Makes a vector of length 0, whose precision is that of `mpf_init2`. Beyond 2^32 bits it returns NULL.
+gmpgpu_fvec *gmpgpu_fvec_new(mp_bitcnt_t precision);
+
+// Frees a vector. NULL is ignored.
+void gmpgpu_fvec_free(gmpgpu_fvec *v);
+
+// The number of elements; 0 for NULL.
+size_t gmpgpu_fvec_length(const gmpgpu_fvec *v);
+
+// The precision in bits, as `mpf_get_prec`; 0 for NULL.
+mp_bitcnt_t gmpgpu_fvec_get_prec(const gmpgpu_fvec *v);
+
+// Changes the precision, and cuts the elements to it, as `mpf_set_prec`.
+int gmpgpu_fvec_set_prec(gmpgpu_fvec *v, mp_bitcnt_t precision);
+
+// Sets `v` to the `count` values of an array of `mpf_t`, each as `mpf_set`: pass `values[0]`.
+int gmpgpu_fvec_set_mpf(gmpgpu_fvec *v, mpf_srcptr values, size_t count);
+
+// Sets `v` to `count` doubles, exactly. It refuses a NaN or an infinity, with `GMPGPU_ERROR_ARGUMENT`.
+int gmpgpu_fvec_set_doubles(gmpgpu_fvec *v, const double *values, size_t count);
+
+// Sets `v` to `count` values `mantissa * 2^exponent`, each cut as by `mpf_set`. The mantissas are
+// little-endian, in two's complement, and of `width` bytes each.
+int gmpgpu_fvec_set_bytes(gmpgpu_fvec *v,
+                          const void *mantissas,
+                          const int64_t *exponents,
+                          size_t count,
+                          size_t width);
+
+// Sets `v` to the single element `value`.
+int gmpgpu_fvec_set_ui(gmpgpu_fvec *v, unsigned long value);
+
+// Sets `v` to `count` zeros.
+int gmpgpu_fvec_set_zeros(gmpgpu_fvec *v, size_t count);
+
+// Copies the elements of `v` to an array of as many initialised `mpf_t`, each as `mpf_set`: pass `values[0]`.
+int gmpgpu_fvec_get_mpf(mpf_ptr values, const gmpgpu_fvec *v);
+
+// Copies the elements of `v` to an array of as many doubles, each truncated as by `mpf_get_d`.
+int gmpgpu_fvec_get_doubles(double *values, const gmpgpu_fvec *v);
+
+// Copies the elements of `v` exactly, in the form that `gmpgpu_fvec_set_bytes` reads; each exponent is a
+// multiple of 64. A `width` of `gmpgpu_fvec_get_prec(v) / 8 + 17` holds any mantissa. It stops at an
+// element that does not fit, with `GMPGPU_ERROR_ARGUMENT`.
+int gmpgpu_fvec_get_bytes(void *mantissas, int64_t *exponents, const gmpgpu_fvec *v, size_t width);
+
+// `y += alpha * x` on `n` elements, each as `mpf_mul(t, alpha, x); mpf_add(y, y, t);` at the precision of `y`.
+int gmpgpu_fvec_axpy(size_t n,
+                     mpf_srcptr alpha,
+                     const gmpgpu_fvec *x,
+                     size_t offx,
+                     ptrdiff_t incx,
+                     gmpgpu_fvec *y,
+                     size_t offy,
+                     ptrdiff_t incy);
+
+// Sets `r` to one element, the sum of `n` products `x * y` at the precision of `r`. Product `i` joins partial
+// sum `i % 65536`, in order; then the upper half of the sums is added to the lower until one is left.
+int gmpgpu_fvec_dot(gmpgpu_fvec *r,
+                    size_t n,
+                    const gmpgpu_fvec *x,
+                    size_t offx,
+                    ptrdiff_t incx,
+                    const gmpgpu_fvec *y,
+                    size_t offy,
+                    ptrdiff_t incy);
+
+// `y = alpha * a * x + beta * y`, where `a` has `m` rows and `n` columns before any transpose. Each element is
+// computed as by `gmpgpu_fvec_gemm`.
+int gmpgpu_fvec_gemv(int order,
+                     int trans,
+                     size_t m,
+                     size_t n,
+                     mpf_srcptr alpha,
+                     const gmpgpu_fvec *a,
+                     size_t offa,
+                     size_t lda,
+                     const gmpgpu_fvec *x,
+                     size_t offx,
+                     ptrdiff_t incx,
+                     mpf_srcptr beta,
+                     gmpgpu_fvec *y,
+                     size_t offy,
+                     ptrdiff_t incy);
+
+// `c = alpha * a * b + beta * c`, where after any transposes `a` is `m` by `k` and `b` is `k` by `n`. Each
+// element sums its products in order from 0, multiplies that by `alpha` and adds `beta * c`, all at the
+// precision of `c`.
+int gmpgpu_fvec_gemm(int order,
+                     int transa,
+                     int transb,
+                     size_t m,
+                     size_t n,
+                     size_t k,
+                     mpf_srcptr alpha,
+                     const gmpgpu_fvec *a,
+                     size_t offa,
+                     size_t lda,
+                     const gmpgpu_fvec *b,
+                     size_t offb,
+                     size_t ldb,
+                     mpf_srcptr beta,
+                     gmpgpu_fvec *c,
+                     size_t offc,
+                     size_t ldc);
+
+// `r = a`.
+int gmpgpu_fvec_set(gmpgpu_fvec *r, const gmpgpu_fvec *a);
+
+// `r = -a`.
+int gmpgpu_fvec_neg(gmpgpu_fvec *r, const gmpgpu_fvec *a);
+
+// `r = |a|`.
+int gmpgpu_fvec_abs(gmpgpu_fvec *r, const gmpgpu_fvec *a);
+
+// `r = a + b`.
+int gmpgpu_fvec_add(gmpgpu_fvec *r, const gmpgpu_fvec *a, const gmpgpu_fvec *b);
+
+// `r = a - b`.
+int gmpgpu_fvec_sub(gmpgpu_fvec *r, const gmpgpu_fvec *a, const gmpgpu_fvec *b);
+
+// `r = a * b`.
+int gmpgpu_fvec_mul(gmpgpu_fvec *r, const gmpgpu_fvec *a, const gmpgpu_fvec *b);
+
+// `r = n / d`.
+int gmpgpu_fvec_div(gmpgpu_fvec *r, const gmpgpu_fvec *n, const gmpgpu_fvec *d);
+
+// `r = sqrt(a)`.
+int gmpgpu_fvec_sqrt(gmpgpu_fvec *r, const gmpgpu_fvec *a);
+
+// `r = a + b`.
+int gmpgpu_fvec_add_ui(gmpgpu_fvec *r, const gmpgpu_fvec *a, unsigned long b);
+
+// `r = a - b`.
+int gmpgpu_fvec_sub_ui(gmpgpu_fvec *r, const gmpgpu_fvec *a, unsigned long b);
+
+// `r = a - b`.
+int gmpgpu_fvec_ui_sub(gmpgpu_fvec *r, unsigned long a, const gmpgpu_fvec *b);
+
+// `r = a * b`.
+int gmpgpu_fvec_mul_ui(gmpgpu_fvec *r, const gmpgpu_fvec *a, unsigned long b);
+
+// `r = n / d`.
+int gmpgpu_fvec_div_ui(gmpgpu_fvec *r, const gmpgpu_fvec *n, unsigned long d);
+
+// `r = n / d`.
+int gmpgpu_fvec_ui_div(gmpgpu_fvec *r, unsigned long n, const gmpgpu_fvec *d);
+
+// `r = a * 2^count`.
+int gmpgpu_fvec_mul_2exp(gmpgpu_fvec *r, const gmpgpu_fvec *a, mp_bitcnt_t count);
+
+// `r = a / 2^count`.
+int gmpgpu_fvec_div_2exp(gmpgpu_fvec *r, const gmpgpu_fvec *a, mp_bitcnt_t count);
+
+// `r = base^exp`.
+int gmpgpu_fvec_pow_ui(gmpgpu_fvec *r, const gmpgpu_fvec *base, unsigned long exp);
+
+// `r` = the sign of `a - b`, as integers.
+int gmpgpu_fvec_cmp(gmpgpu_vec *r, const gmpgpu_fvec *a, const gmpgpu_fvec *b);
+
+// `r = a` where `mask` is not 0, and `b` where it is.
+int gmpgpu_fvec_select(gmpgpu_fvec *r, const gmpgpu_vec *mask, const gmpgpu_fvec *a, const gmpgpu_fvec *b);
+
+// `r[i] = table[indices[i]]`. An index outside the table fails.
+int gmpgpu_fvec_gather(gmpgpu_fvec *r, const gmpgpu_fvec *table, const gmpgpu_vec *indices);
 
 // `r = a`.
 int gmpgpu_vec_set(gmpgpu_vec *r, const gmpgpu_vec *a);

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::float::FloatRef;
 use crate::number::{IntRef, Limb};
 
 /// Kernels load and store 16 bytes at a time, and a number's last chunk is padded with zeros.
@@ -20,8 +21,12 @@ pub fn chunks_for(bits: u64) -> usize {
 pub fn pack(number: IntRef<'_>, room: &mut [Limb]) -> i32 {
     let length = number.limbs.len();
     room[..length].copy_from_slice(number.limbs);
-    room[length..length.next_multiple_of(CHUNK_LIMBS)].fill(0);
+    pad(room, length);
     number.size()
+}
+
+fn pad(room: &mut [Limb], length: usize) {
+    room[length..length.next_multiple_of(CHUNK_LIMBS)].fill(0);
 }
 
 /// Its buffer may be longer than it needs, so that it can be reused.
@@ -127,6 +132,13 @@ impl<'a> RowsMut<'a> {
 
     pub fn set(&mut self, row: usize, number: IntRef<'_>) {
         self.sizes[row] = pack(number, &mut self.limbs[limb_range(&(row..row + 1), self.stride)]);
+    }
+
+    /// Keeps as many limbs as an `mpf_t` of that `_mp_prec` would.
+    pub fn set_float(&mut self, row: usize, float: FloatRef<'_>, precision: u32) {
+        let room = &mut self.limbs[limb_range(&(row..row + 1), self.stride)];
+        self.sizes[row] = float.top(precision as usize + 1).encode(room).size();
+        pad(room, self.sizes[row].unsigned_abs() as usize);
     }
 
     pub fn copy_from(self, rows: Rows<'_>) {

@@ -17,5 +17,6 @@ mod queue;
 mod report;
 mod settings;
 mod spares;
+mod sums;
 mod vector;
 mod wide;

@@ -4,5 +4,6 @@
 pub mod batch;
 pub mod calls;
 pub mod costs;
+pub mod float;
 pub mod library;
 pub mod vector;

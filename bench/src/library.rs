@@ -13,6 +13,15 @@ pub type Unary = unsafe extern "C" fn(*mut Int, *const Int);
 pub type Binary = unsafe extern "C" fn(*mut Int, *const Int, *const Int);
 pub type Ternary = unsafe extern "C" fn(*mut Int, *const Int, *const Int, *const Int);
 
+/// Calls a function of libgmpgpu, whose type follows from the arguments.
+macro_rules! call {
+    ($gmpgpu:expr, $name:expr $(, $argument:expr)*) => {
+        unsafe { $gmpgpu.library.function::<unsafe extern "C" fn($(call!(@type $argument)),*) -> _>($name)($($argument),*) }
+    };
+    (@type $argument:expr) => { _ };
+}
+pub(crate) use call;
+
 /// A shared library that stays loaded.
 #[derive(Clone, Copy)]
 pub struct Library(*mut c_void);

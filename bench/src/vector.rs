@@ -4,7 +4,7 @@ use std::ffi::{c_int, c_void};
 
 use anyhow::Result;
 
-use crate::library::{Gmpgpu, Int};
+use crate::library::{Gmpgpu, Int, call};
 
 type Handle = *mut c_void;
 
@@ -16,28 +16,33 @@ pub struct Vector {
 unsafe impl Send for Vector {}
 unsafe impl Sync for Vector {}
 
-/// Calls `gmpgpu_vec_NAME`, whose type follows from the arguments.
-macro_rules! call {
-    ($gmpgpu:expr, $name:expr $(, $argument:expr)*) => {{
-        let name = format!("gmpgpu_vec_{}", $name);
-        unsafe { $gmpgpu.library.function::<unsafe extern "C" fn($(call!(@type $argument)),*) -> _>(&name)($($argument),*) }
-    }};
-    (@type $argument:expr) => { _ };
-}
-
 impl Vector {
     pub fn new(gmpgpu: Gmpgpu) -> Self {
-        Self { gmpgpu, handle: call!(gmpgpu, "new") }
+        Self { gmpgpu, handle: call!(gmpgpu, "gmpgpu_vec_new") }
     }
 
     /// Numbers of `width` limbs each.
     pub fn set_limbs(&mut self, limbs: &[u64], width: usize) -> Result<()> {
         let (count, bytes) = (limbs.len() / width, width * size_of::<u64>());
-        self.gmpgpu.check(call!(self.gmpgpu, "set_bytes", self.handle, limbs.as_ptr(), count, bytes, 0))
+        self.gmpgpu.check(call!(
+            self.gmpgpu,
+            "gmpgpu_vec_set_bytes",
+            self.handle,
+            limbs.as_ptr(),
+            count,
+            bytes,
+            0
+        ))
     }
 
     pub fn set_ints(&mut self, numbers: &[Int]) -> Result<()> {
-        self.gmpgpu.check(call!(self.gmpgpu, "set_mpz", self.handle, numbers.as_ptr(), numbers.len()))
+        self.gmpgpu.check(call!(
+            self.gmpgpu,
+            "gmpgpu_vec_set_mpz",
+            self.handle,
+            numbers.as_ptr(),
+            numbers.len()
+        ))
     }
 
     /// The elements at these indices, picked where the vector lives.
@@ -46,22 +51,34 @@ impl Vector {
         indices.set_limbs(&Vec::from_iter(items.iter().map(|&item| item as u64)), 1)?;
         self.gmpgpu.check(Self::apply("gather", &mut picked, &[self, &indices]))?;
         let mut numbers = Vec::from_iter(items.iter().map(|_| Int::zero()));
-        self.gmpgpu.check(call!(self.gmpgpu, "get_mpz", numbers.as_mut_ptr(), picked[0].handle))?;
+        self.gmpgpu.check(call!(
+            self.gmpgpu,
+            "gmpgpu_vec_get_mpz",
+            numbers.as_mut_ptr(),
+            picked[0].handle
+        ))?;
         Ok(numbers)
     }
 
     /// Replaces the elements with the answers of `probab_prime_p`, and copies those to `answers`.
     pub fn test_primality(&mut self, repetitions: c_int, answers: &mut [c_int]) -> Result<()> {
         let (gmpgpu, handle) = (self.gmpgpu, self.handle);
-        let length: usize = call!(gmpgpu, "length", handle);
+        let length: usize = call!(gmpgpu, "gmpgpu_vec_length", handle);
         assert_eq!(length, answers.len());
-        gmpgpu.check(call!(gmpgpu, "probab_prime_p", handle, handle, repetitions))?;
-        gmpgpu.check(call!(gmpgpu, "get_bytes", answers.as_mut_ptr(), handle, size_of::<c_int>(), 1))
+        gmpgpu.check(call!(gmpgpu, "gmpgpu_vec_probab_prime_p", handle, handle, repetitions))?;
+        gmpgpu.check(call!(
+            gmpgpu,
+            "gmpgpu_vec_get_bytes",
+            answers.as_mut_ptr(),
+            handle,
+            size_of::<c_int>(),
+            1
+        ))
     }
 
     /// Calls a function that takes only vectors, and returns its status.
     pub fn apply(name: &str, results: &mut [Self], operands: &[&Self]) -> c_int {
-        let gmpgpu = results[0].gmpgpu;
+        let (gmpgpu, name) = (results[0].gmpgpu, &format!("gmpgpu_vec_{name}"));
         match *Vec::from_iter(results.iter().chain(operands.iter().copied()).map(|vector| vector.handle)) {
             [a, b] => call!(gmpgpu, name, a, b),
             [a, b, c] => call!(gmpgpu, name, a, b, c),
@@ -73,6 +90,6 @@ impl Vector {
 
 impl Drop for Vector {
     fn drop(&mut self) {
-        call!(self.gmpgpu, "free", self.handle)
+        call!(self.gmpgpu, "gmpgpu_vec_free", self.handle)
     }
 }

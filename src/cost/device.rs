@@ -56,3 +56,10 @@ pub fn device_nanoseconds(shape: &Shape, multiprocessors: u32) -> f64 {
     let throughput = MULTIPROCESSOR_RATE * f64::from(multiprocessors);
     latency.max(work * shape.count as f64 / throughput)
 }
+
+/// One term of each of `count` sums of products of floats, at a precision in limbs.
+pub fn term_nanoseconds(precision: u32, count: usize, multiprocessors: u32) -> f64 {
+    let words = f64::from(2 * precision);
+    let work = (0.9 * words + MOVED_WORD) * words;
+    (work / NUMBER_RATE).max(work * count as f64 / (MULTIPROCESSOR_RATE * f64::from(multiprocessors)))
+}

@@ -9,7 +9,7 @@ mod product;
 
 use std::ops::RangeInclusive;
 
-pub use device::{TENSOR_MULMOD_CLASSES, device_nanoseconds};
+pub use device::{TENSOR_MULMOD_CLASSES, device_nanoseconds, term_nanoseconds};
 pub use host::{HostPace, host_nanoseconds};
 pub use huge::Work;
 pub use product::{schoolbook_nanoseconds, transform_nanoseconds};

@@ -29,7 +29,7 @@ pub type Part<'a> = (&'a Array, Range<usize>);
 pub type Survey = Option<[u32; MAX_ARITY]>;
 
 impl Array {
-    fn column(&self, first_row: usize) -> batch::Column {
+    pub(super) fn column(&self, first_row: usize) -> batch::Column {
         batch::Column {
             sizes: self.block.at(self.length * self.stride * CHUNK_BYTES + first_row * size_of::<i32>()),
             chunks: self.block.at(first_row * self.stride * CHUNK_BYTES),

@@ -129,6 +129,14 @@ pub struct Grid {
     pub shared_bytes: usize,
 }
 
+impl From<&Variant> for Grid {
+    fn from(variant: &Variant) -> Self {
+        let [blocks, threads, shared_bytes] =
+            [variant.blocks, variant.threads, variant.shared_bytes].map(|n| n as usize);
+        Grid { blocks, threads, shared_bytes }
+    }
+}
+
 pub struct Stream(Handle<sys::CUstream>);
 
 impl Stream {

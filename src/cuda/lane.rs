@@ -2,7 +2,7 @@
 //! another's kernels.
 
 use super::batch::Batch;
-use super::driver::{Event, Function, Pinned, Stream};
+use super::driver::{Event, Function, Grid, Pinned, Stream};
 use super::heap::Block;
 use super::variant::Variant;
 use super::{Device, Error, exit};
@@ -70,11 +70,36 @@ impl Lane {
         launches: impl IntoIterator<Item = (Function, &'a Variant, Batch)>,
         expected_nanoseconds: f64,
     ) -> Result<(), Error> {
+        self.time(expected_nanoseconds, |stream| {
+            launches.into_iter().try_for_each(|(function, variant, batch)| {
+                unsafe { stream.launch(function, variant, batch) }.map(|()| report::LAUNCHES.add(1))
+            })
+        })
+    }
+
+    /// As [`Lane::launch`], for one kernel with an argument of its own kind.
+    ///
+    /// # Safety
+    /// `argument` is what the kernel takes, and points at memory laid out for it.
+    pub unsafe fn launch_grid<T>(
+        &mut self,
+        function: Function,
+        grid: Grid,
+        argument: &T,
+        expected_nanoseconds: f64,
+    ) -> Result<(), Error> {
+        self.time(expected_nanoseconds, |stream| {
+            unsafe { stream.launch_grid(function, grid, argument) }.map(|()| report::LAUNCHES.add(1))
+        })
+    }
+
+    fn time(
+        &mut self,
+        expected_nanoseconds: f64,
+        launch: impl FnOnce(&Stream) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         self.stream.record(&self.kernels_begin)?;
-        for (function, variant, batch) in launches {
-            unsafe { self.stream.launch(function, variant, batch) }?;
-            report::LAUNCHES.add(1);
-        }
+        launch(&self.stream)?;
         self.stream.record(&self.kernels_end)?;
         self.has_launched = true;
         if expected_nanoseconds > cost::WORTH_SLEEPING { self.kernels_end.wait() } else { Ok(()) }

@@ -15,6 +15,7 @@ mod heap;
 mod huge;
 mod lane;
 mod program;
+mod sums;
 mod variant;
 
 use std::sync::{Arc, Mutex, OnceLock};

@@ -1,5 +1,5 @@
 //! A column of numbers that stays where vectors live: on the device if there is one, else on the
-//! host. An array never changes once it is made. All but dropping one happens on our own threads.
+//! host. An array never changes once it is shared. All but dropping one happens on our own threads.
 
 use std::mem;
 use std::ops::Range;
@@ -100,6 +100,11 @@ impl Array {
 
     pub fn bits(&self) -> u64 {
         self.bits
+    }
+
+    /// Whether its rows have room for numbers of up to `bits`.
+    pub fn holds(&self, bits: u64) -> bool {
+        self.stride >= column::chunks_for(bits)
     }
 
     pub fn check(&self) -> Result<(), ArrayError> {

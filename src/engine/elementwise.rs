@@ -10,10 +10,11 @@ use crate::column::{Column, DECLINED, Rows};
 use crate::cost;
 use crate::cuda::{self, Device, Survey};
 use crate::host::{Failed, Rule};
-use crate::op::{self, Widths};
+use crate::op::{self, MAX_ARITY, Widths};
 use crate::plan::Shape;
 use crate::report::{self, Route};
 use crate::settings::{Backend, SETTINGS};
+use crate::sums::{View, WIDEST_PRECISION};
 
 /// Rows of an array as an operand. One row stands for all.
 #[derive(Clone)]
@@ -47,7 +48,7 @@ impl Engine {
         length: usize,
     ) -> Result<(Vec<Array>, Failed), ArrayError> {
         operands.iter().try_for_each(|slice| slice.array.check())?;
-        let widths = op::widths(operands.iter().map(|slice| slice.measure));
+        let widths = rule.widths(op::widths(operands.iter().map(|slice| slice.measure)));
         let job = Job { engine: self, rule, operands, length, widths };
         let bounds = &rule.op().result_bits(widths)[..rule.op().results()];
         let mut results =
@@ -59,12 +60,12 @@ impl Engine {
                 (_, Backend::Host) => Route::HostBackend,
                 _ => Route::NoDevice,
             };
-            report::count_calls(rule.op(), route, length);
+            job.count(route, length);
             return job.on_host(&mut results).map(|failed| (results, failed));
         };
         match survey {
             Some(limbs) if SETTINGS.verify == 0.0 => {
-                report::count_calls(rule.op(), Route::Device, length);
+                job.count(Route::Device, length);
                 for ((result, &bound), limbs) in results.iter_mut().zip(bounds).zip(limbs) {
                     result.bits = bound.min(64 * u64::from(limbs));
                 }
@@ -88,6 +89,12 @@ impl Job<'_> {
         let results: Vec<_> = results.iter().filter_map(|result| Some(result.on_device()?.1)).collect();
         match self.rule {
             Rule::Gather => device.gather(operands[0].0, operands[1].0, results[0]).map(Some),
+            Rule::Sums(sums) if sums.precision > WIDEST_PRECISION => Ok(None),
+            Rule::Sums(sums) => {
+                let arrays: Vec<_> = operands.iter().map(|(array, _)| *array).collect();
+                device.sums(&sums, &arrays, (View::packed(sums.columns), results[0]))?;
+                Ok(Some(Some([sums.precision + 2; MAX_ARITY])))
+            }
             Rule::Map(op) => {
                 let shared =
                     std::array::from_fn(|i| operands.get(i).is_some_and(|(_, rows)| rows.len() == 1));
@@ -115,23 +122,26 @@ impl Job<'_> {
         let mut columns =
             results.iter().map(|result| result.read(0..self.length)).collect::<Result<Vec<_>, _>>()?;
         let declined = columns[0].all().sizes.iter().filter(|&&size| size == DECLINED).count();
-        report::count_calls(self.rule.op(), Route::Declined, declined);
-        report::count_calls(self.rule.op(), Route::Device, self.length - declined);
+        self.count(Route::Declined, declined);
+        self.count(Route::Device, self.length - declined);
         let failed = self.with_operands(|operands| {
-            verify::check_rows(self.rule.op(), operands, &mut columns, |columns| {
-                self.complete(operands, columns)
-            })
+            verify::check_rows(self.rule, operands, &mut columns, |columns| self.complete(operands, columns))
         })?;
         self.store(columns, results).map(|()| failed)
     }
 
     fn complete(&self, operands: &[Rows<'_>], columns: &mut [Column]) -> Failed {
+        let work = |(op, times)| times as f64 * cost::host_nanoseconds(op, self.widths);
         self.engine.host.complete(
             self.rule,
             operands,
             columns,
-            cost::host_nanoseconds(self.rule.op(), self.widths),
+            self.rule.calls().map(work).sum::<f64>().max(1.0),
         )
+    }
+
+    fn count(&self, route: Route, rows: usize) {
+        self.rule.calls().for_each(|(op, times)| report::count_calls(op, route, rows * times));
     }
 
     fn with_operands<T>(&self, work: impl FnOnce(&[Rows<'_>]) -> T) -> Result<T, ArrayError> {
@@ -159,7 +169,7 @@ impl Job<'_> {
 }
 
 impl Array {
-    fn on_device(&self) -> Option<(&'static Device, &cuda::Array)> {
+    pub(super) fn on_device(&self) -> Option<(&'static Device, &cuda::Array)> {
         if let Storage::Device(device, array) = &self.storage { Some((device, array)) } else { None }
     }
 }

@@ -8,6 +8,7 @@ mod elementwise;
 mod errand;
 mod huge;
 mod run;
+mod scatter;
 mod values;
 mod verify;
 mod window;

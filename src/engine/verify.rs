@@ -7,9 +7,8 @@ use super::values::Values;
 use super::window::Site;
 use crate::column::{Column, DECLINED, Rows};
 use crate::cost;
-use crate::host::{Failed, Host};
+use crate::host::{Failed, Host, Rule};
 use crate::number::{Int, IntRef};
-use crate::op::Op;
 use crate::plan::{Call, Facts};
 use crate::report::{self, warn};
 use crate::settings::SETTINGS;
@@ -43,7 +42,7 @@ pub fn check_sample(host: &Host, calls: &[Call], values: &mut Values<'_>, sites:
 
 /// Has `complete`, which computes the declined rows, do a sample of the others again.
 pub fn check_rows(
-    op: Op,
+    rule: Rule,
     operands: &[Rows<'_>],
     columns: &mut [Column],
     complete: impl FnOnce(&mut [Column]) -> Failed,
@@ -59,9 +58,13 @@ pub fn check_rows(
             found.iter().map(Int::view).zip(columns.iter().map(|column| column.all().get(row)))
         {
             if found != expected {
+                let (name, operands) = match rule {
+                    Rule::Sums(_) => ("a sum of products", &[][..]),
+                    _ => (rule.op().name(), operands),
+                };
                 let operands: Vec<_> = operands.iter().map(|rows| rows.get(row % rows.len())).collect();
                 report_mismatch(
-                    format_args!("{} on vectors, element {row}", op.name()),
+                    format_args!("{name} on vectors, element {row}"),
                     found,
                     Some(expected),
                     &operands,

@@ -4,7 +4,7 @@ use std::ffi::{c_int, c_long, c_ulong};
 use std::mem::MaybeUninit;
 use std::ptr;
 
-use super::{Mpz, apply_float, on_our_thread, real};
+use super::{Mpz, apply_float, on_our_thread, real, sums};
 use crate::number::{IntRef, Limb};
 use crate::op::{Fault, MAX_ARITY, Op};
 
@@ -207,6 +207,16 @@ impl Calculator {
     pub fn new() -> Self {
         debug_assert!(on_our_thread() || cfg!(test));
         Calculator { integers: std::array::from_fn(|_| Owned::new()), float: Vec::new() }
+    }
+
+    /// `start` plus each left times its right, or by itself if it has none, in order. All are floats.
+    pub fn sum<'a>(
+        &mut self,
+        start: IntRef<'_>,
+        terms: impl Iterator<Item = (IntRef<'a>, Option<IntRef<'a>>)>,
+        precision: u32,
+    ) -> IntRef<'_> {
+        sums::run(start, terms, precision, &mut self.float)
     }
 
     pub fn run(

@@ -31,6 +31,16 @@ impl Mpf {
         let limbs = unsafe { std::slice::from_raw_parts(self.limbs, self.size.unsigned_abs() as usize) };
         FloatRef { negative: self.size < 0, limbs, exponent: self.exponent }
     }
+
+    /// As `mpf_set`.
+    ///
+    /// # Safety
+    /// The value is initialised and not pending, and `number` lies elsewhere.
+    pub unsafe fn set(&mut self, number: FloatRef<'_>) {
+        let number = number.top(self.precision as usize + 1);
+        unsafe { self.limbs.copy_from_nonoverlapping(number.limbs.as_ptr(), number.limbs.len()) };
+        (self.size, self.exponent) = (number.size(), number.exponent);
+    }
 }
 
 /// A row of GMP's own table of bases, whose rounded logarithms decide how far it computes.

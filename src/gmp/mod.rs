@@ -7,9 +7,11 @@ mod apply;
 mod apply_float;
 pub mod counting;
 pub mod digits;
+pub mod double;
 mod float;
 mod loan;
 pub mod memory;
+mod sums;
 mod symbol;
 mod thread;
 

@@ -7,7 +7,8 @@ use crate::column::{Column, DECLINED, Rows, RowsMut};
 use crate::cost;
 use crate::gmp::Calculator;
 use crate::number::IntRef;
-use crate::op::{Fault, MAX_ARITY, Op};
+use crate::op::{Fault, MAX_ARITY, Op, Precision, Widths};
+use crate::sums::Sums;
 
 /// How each row of the results follows from the operands.
 #[derive(Clone, Copy, Debug)]
@@ -15,15 +16,35 @@ pub enum Rule {
     Map(Op),
     /// The row of operand 0 that operand 1 names.
     Gather,
+    /// The operands are those of its views that are present.
+    Sums(Sums),
 }
 
 /// The first row that failed.
 pub type Failed = Option<(usize, Fault)>;
 
 impl Rule {
-    /// What the tally and the cost model count a row as.
+    /// The last call of a row, which bounds its results.
     pub fn op(self) -> Op {
-        if let Rule::Map(op) = self { op } else { Op::Set }
+        match self {
+            Rule::Map(op) => op,
+            Rule::Gather => Op::Set,
+            Rule::Sums(_) => Op::FloatAdd,
+        }
+    }
+
+    /// The widths of that call's operands, given those of the arrays.
+    pub fn widths(self, arrays: Widths) -> Widths {
+        let Rule::Sums(Sums { precision, .. }) = self else { return arrays };
+        let bits = Precision::from_count(precision.into()).bits();
+        [bits, bits, precision.into()]
+    }
+
+    /// How many calls of each kind the tally and the cost model count a row as.
+    pub fn calls(self) -> impl Iterator<Item = (Op, usize)> {
+        let (times, has_products) =
+            if let Rule::Sums(sums) = self { (sums.terms, sums.views[2].is_some()) } else { (1, false) };
+        has_products.then_some(Op::FloatMul).into_iter().chain([self.op()]).map(move |op| (op, times))
     }
 
     fn row<'a>(
@@ -43,6 +64,14 @@ impl Rule {
                 is_inside
                     .then(|| [table.get(index.low_limb() as usize); MAX_ARITY])
                     .ok_or(Fault::OutsideTable)
+            }
+            Rule::Sums(sums) => {
+                let (i, j) = (row / sums.columns, row % sums.columns);
+                let [start, left, right] = sums
+                    .with(operands)
+                    .map(|operand| move |k| operand.map(|(view, rows)| rows.get(view.at([i, j, k]))));
+                let terms = (0..sums.terms).map(|k| (left(k).unwrap_or_default(), right(k)));
+                Ok([calculator.sum(start(0).unwrap_or_default(), terms, sums.precision); MAX_ARITY])
             }
         }
     }

@@ -1,7 +1,8 @@
-//! Vectors of integers that stay on the device. A vector is a handle to an array that never changes:
-//! each call makes new arrays and swaps them in, so any aliasing works and an error changes nothing.
+//! Vectors of numbers that stay on the device. A vector is a handle to an array. Each call makes new arrays
+//! and only then puts them in place, so any aliasing works and an error changes nothing.
 
 mod bytes;
+pub mod float;
 mod reduce;
 mod transfer;
 
@@ -33,10 +34,29 @@ pub enum Error {
     Buffer { count: usize, width: usize },
     #[error("element {0} does not fit the width and signedness asked for")]
     DoesNotFit(usize),
+    #[error("the exponent of element {0} does not fit 64 bits")]
+    Exponent(usize),
+    #[error("element {0} is {1}, which no mpf_t can hold")]
+    NotFinite(usize, f64),
+    #[error("a precision of {0} bits is beyond the limit of 2^32")]
+    TooPrecise(u64),
+    #[error(transparent)]
+    Layout(#[from] float::layout::Refusal),
     #[error("element {0}: {1}")]
     Element(usize, Fault),
     #[error(transparent)]
     Array(#[from] ArrayError),
+}
+
+impl Error {
+    /// The index of the element that it concerns.
+    pub fn element(&self) -> Option<usize> {
+        use Error::*;
+        match *self {
+            Element(index, _) | DoesNotFit(index) | Exponent(index) | NotFinite(index, _) => Some(index),
+            _ => None,
+        }
+    }
 }
 
 /// Empty until it is first set.
@@ -84,12 +104,12 @@ impl From<Vector> for Made {
     }
 }
 
-/// `op` on each element. `count` is its last operand if it takes one.
-pub fn map(op: Op, operands: Vec<Vector>, count: Option<u64>) -> Result<Made, Error> {
+/// `op` on each element. `counts` are its last operands.
+pub fn map(op: Op, operands: Vec<Vector>, counts: Vec<u64>) -> Result<Made, Error> {
     let length = common_length(&operands)?;
     on_our_thread(move || {
         let mut slices = slices(&operands)?;
-        if let Some(count) = &count {
+        for count in &counts {
             let count = IntRef::word(count);
             slices.push(Slice { measure: op.measure(slices.len(), count), ..scalar(count)? });
         }
@@ -99,7 +119,7 @@ pub fn map(op: Op, operands: Vec<Vector>, count: Option<u64>) -> Result<Made, Er
 
 /// Unlike a queued call, a vector has no `int` to say which elements have an inverse: they fail.
 pub fn invert(operands: Vec<Vector>) -> Result<Made, Error> {
-    let Made { mut vectors, .. } = map(Op::Invert, operands, None)?;
+    let Made { mut vectors, .. } = map(Op::Invert, operands, Vec::new())?;
     let mut failed = None;
     vectors.remove(1).for_each(|index, exists| {
         failed = failed.or(exists.is_zero().then_some((index, Fault::NotInvertible)));
@@ -121,7 +141,9 @@ fn common_length(operands: &[Vector]) -> Result<usize, Error> {
         .ok_or_else(|| Error::Lengths(lengths().collect()))
 }
 
-fn on_our_thread(work: impl FnOnce() -> Result<Made, ArrayError> + Send + 'static) -> Result<Made, Error> {
+fn on_our_thread<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, ArrayError> + Send + 'static,
+) -> Result<T, Error> {
     Ok(Engine::get().send(work).wait()?)
 }
 

@@ -6,7 +6,7 @@ use std::fmt;
 
 use num_bigint::BigInt;
 
-use super::library::Api;
+use super::library::{Api, GMP};
 use super::random::Random;
 
 /// Low zero limbs are part of the value. Zero is the default.
@@ -68,6 +68,23 @@ impl Raw {
         let size = if value.negative { -length } else { length };
         Raw { precision: length, size, exponent: value.exponent, limbs: value.limbs.as_ptr() }
     }
+
+    fn value(&self) -> Float {
+        let limbs = unsafe { std::slice::from_raw_parts(self.limbs, self.size.unsigned_abs() as usize) };
+        Float { negative: self.size < 0, exponent: self.exponent, limbs: limbs.into() }
+    }
+}
+
+/// Lends `call` the address of an array of `mpf_t`, each with a precision and a value, and returns what
+/// it holds after.
+pub(super) fn with_mpf_array<'a>(
+    variables: impl Iterator<Item = (usize, &'a Float)>,
+    call: impl FnOnce(usize),
+) -> Vec<Float> {
+    let variables = Vec::from_iter(variables.map(|(precision, value)| Mpf::new(&GMP, precision, value)));
+    let mut array = Vec::from_iter(variables.iter().map(|variable| unsafe { variable.raw.read() }));
+    call(array.as_mut_ptr() as usize);
+    array.iter().map(Raw::value).collect()
 }
 
 /// The bits that give a variable this precision, which is at least 2.
@@ -126,15 +143,11 @@ impl Mpf {
 
     /// The value as code compiled with the stock gmp.h sees it.
     pub fn fields(&self) -> Float {
-        let &Raw { precision, size, exponent, limbs } = unsafe { &*self.raw };
+        let raw @ &Raw { precision, size, .. } = unsafe { &*self.raw };
         let length = size.unsigned_abs() as usize;
         let is_ordinary = precision as usize == self.precision && length <= self.allocated + 1;
         assert!(is_ordinary, "not an ordinary mpf_t: size {size} at precision {precision}");
-        Float {
-            negative: size < 0,
-            exponent,
-            limbs: unsafe { std::slice::from_raw_parts(limbs, length) }.into(),
-        }
+        raw.value()
     }
 }
 

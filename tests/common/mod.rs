@@ -2,6 +2,7 @@
 
 pub mod float;
 pub mod float_machine;
+pub mod float_vector;
 pub mod library;
 pub mod machine;
 pub mod operations;

@@ -23,7 +23,7 @@ pub unsafe fn map<const R: usize>(
     operands: &[*const gmpgpu_vec],
     count: Option<u64>,
 ) -> c_int {
-    unsafe { assign(function, results, || vector::map(op, vectors(operands)?, count)) }
+    unsafe { assign(function, results, || vector::map(op, vectors(operands)?, count.into_iter().collect())) }
 }
 
 pub unsafe fn assign<const R: usize>(
@@ -46,9 +46,7 @@ pub unsafe fn assign<const R: usize>(
 
 pub fn report(function: &str, call: impl FnOnce() -> Result<(), Error>) -> c_int {
     let Err(error) = call() else { return GMPGPU_OK };
-    let index =
-        if let Error::Element(index, _) | Error::DoesNotFit(index) = error { Some(index) } else { None };
-    control::set_last_error(format!("{function}: {error}"), index);
+    control::set_last_error(format!("{function}: {error}"), error.element());
     match error {
         Error::Element(..) => GMPGPU_ERROR_DOMAIN,
         Error::Array(ArrayError::TooWide | ArrayError::HostMemory { .. } | ArrayError::DeviceMemory(_)) => {

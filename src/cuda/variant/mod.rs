@@ -1,7 +1,6 @@
 //! Which kernel serves a group of calls, and how to launch it. Each family of operations has a file.
 
 mod arithmetic;
-#[allow(dead_code)]
 pub mod blas;
 mod euclid;
 mod float;

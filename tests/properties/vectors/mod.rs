@@ -2,6 +2,7 @@
 
 mod elementwise;
 mod errors;
+mod floats;
 mod pool;
 mod whole;
 

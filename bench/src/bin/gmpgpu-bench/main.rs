@@ -3,6 +3,7 @@
 
 mod copy;
 mod costs;
+mod floats;
 mod placement;
 mod powm;
 mod primes;
@@ -35,7 +36,7 @@ struct Options {
     /// Operations for the placement section [default: all]
     #[arg(long, value_delimiter = ',')]
     operations: Vec<Operation>,
-    /// The back end for powm, latency, vectors and primes; unless it is `cuda`, no section needs a GPU
+    /// The back end for powm, latency, vectors, floats and primes; unless it is `cuda`, no section needs a GPU
     #[arg(long, default_value = "cuda")]
     backend: Backend,
     /// Also write each table to FOLDER/SECTION.csv
@@ -63,6 +64,8 @@ enum Section {
     Latency,
     /// Operations on resident vectors, beside CGBN and the bandwidth of a copy
     Vectors,
+    /// axpy on resident vectors of floats, beside CUMP; gemm from mpf_t to mpf_t, beside GMP
+    Floats,
     /// probab_prime_p as a vector and as queued calls, beside GMP
     Primes,
     /// How `auto` compares with the better of `host` and `cuda`
@@ -78,7 +81,7 @@ impl Section {
             Self::Powm => powm::throughput_jobs(options),
             Self::Latency => powm::latency_jobs(options),
             Self::Placement => placement::jobs(options),
-            Self::Vectors | Self::Primes | Self::Costs => Vec::new(),
+            Self::Vectors | Self::Floats | Self::Primes | Self::Costs => Vec::new(),
         }
     }
 
@@ -87,6 +90,7 @@ impl Section {
             Self::Powm => powm::throughput(&self.jobs(options), options.backend),
             Self::Latency => powm::latency(&self.jobs(options), options.backend),
             Self::Vectors => vectors::run(options),
+            Self::Floats => floats::run(options),
             Self::Primes => primes::run(options),
             Self::Placement => placement::run(&self.jobs(options), options.backend),
             Self::Costs => costs::run(),

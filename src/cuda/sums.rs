@@ -1,0 +1,68 @@
+//! Launches the kernel for sums of products of floats. kernels/float/blas.cuh describes its argument,
+//! and the two must agree.
+
+use super::driver::{DeviceAddress, Grid};
+use super::{Array, Device, Error, variant};
+use crate::cost;
+use crate::sums::{Sums, View};
+
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+struct Floats {
+    sizes: DeviceAddress,
+    chunks: DeviceAddress,
+    stride: u32,
+    steps: [i32; 3],
+}
+
+#[repr(C)]
+struct Argument {
+    operands: [Floats; 3],
+    result: Floats,
+    rows: u32,
+    columns: u32,
+    terms: u32,
+    precision: u32,
+}
+
+impl Floats {
+    /// A step beyond 31 bits is never taken, since no array is so long.
+    fn new((view, array): (View, &Array)) -> Self {
+        let column = array.column(view.first);
+        let steps = view.steps.map(|step| step as i32);
+        Floats { sizes: column.sizes, chunks: column.chunks, stride: column.stride as u32, steps }
+    }
+}
+
+impl Device {
+    /// Every view lies inside its array, and that of `result` has room for the precision.
+    pub fn sums(&self, sums: &Sums, operands: &[&Array], result: (View, &Array)) -> Result<(), Error> {
+        let count = sums.rows * sums.columns;
+        let variant = variant::blas::sums(sums.precision, count, &self.card);
+        let function = self.function(&variant.kernel)?;
+        let per_term = cost::term_nanoseconds(sums.precision, count, self.card.multiprocessors);
+        let most_terms = (cost::LONG_LAUNCH / per_term).ceil() as usize;
+        let [start, factors @ ..] = sums.with(operands.iter().copied());
+        for first in (0..sums.terms.max(1)).step_by(most_terms) {
+            let terms = most_terms.min(sums.terms - first);
+            let [left, right] = factors.map(|one| one.map(|(view, array)| (view.from([0, 0, first]), array)));
+            let operands = [if first == 0 { start } else { Some(result) }, left, right];
+            let argument = Argument {
+                operands: operands.map(|operand| operand.map(Floats::new).unwrap_or_default()),
+                result: Floats::new(result),
+                rows: sums.rows as u32,
+                columns: sums.columns as u32,
+                terms: terms as u32,
+                precision: sums.precision,
+            };
+            self.on_lane(|lane| {
+                // SAFETY: the views lie inside their arrays.
+                unsafe {
+                    lane.launch_grid(function, Grid::from(&variant), &argument, per_term * terms as f64)
+                }?;
+                lane.stream.wait()
+            })?;
+        }
+        Ok(())
+    }
+}
