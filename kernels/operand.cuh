@@ -137,11 +137,16 @@ template <class N> class Result {
         finish(negative, declined);
     }
 
-    // Copies a finished number that fits, out of `Chunks` chunks, of which those past its end may be garbage.
-    template <int Chunks> DEVICE void copy(const Chunk *source, i32 signed_limbs) const {
-        UNROLL for (int first = 0; first < Chunks; first += N::LANE_COUNT) {
-            u32 i = first + N::Team::lane();
-            if (i < smaller<u32>(Chunks, capacity / 4)) chunks[i] = source[i];
+    // Takes a finished number that fits, from a row of shared memory that may end in garbage. The warp has
+    // a row for each group and copies them all together, so that neighbouring lanes write neighbouring
+    // chunks.
+    template <int Chunks> DEVICE void copy(const Chunk (*rows)[Chunks], i32 signed_limbs) const {
+        u64 address = reinterpret_cast<u64>(chunks);
+        ROLLED for (u32 first = 0; first < 32 / N::LANE_COUNT * Chunks; first += 32) {
+            u32 row = (first + Warp::lane()) / Chunks, i = (first + Warp::lane()) % Chunks;
+            u32 owner = row * N::LANE_COUNT, room = Warp::from(owner, capacity);
+            u64 target = join(Warp::from(owner, low_word(address)), Warp::from(owner, high_word(address)));
+            if (owner < 32 && 4 * i < room) reinterpret_cast<Chunk *>(target)[i] = rows[row][i];
         }
         if (size && N::Team::is_bottom()) *size = signed_limbs;
     }
