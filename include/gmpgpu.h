@@ -341,6 +341,15 @@ void mpz_probab_prime_p_gpu(mpz_srcptr n, int reps, int *answer);
 // the status is not `GMPGPU_OK`.
 int gmpgpu_flush(void);
 
+// Waits for `z` if it is pending, so that code compiled with the system's gmp.h can use it.
+void gmpgpu_wait_z(mpz_srcptr z);
+
+// As `gmpgpu_wait_z`, for both halves of a rational.
+void gmpgpu_wait_q(mpq_srcptr q);
+
+// As `gmpgpu_wait_z`, for a float.
+void gmpgpu_wait_f(mpf_srcptr f);
+
 // Starts the queued calls and returns how many are unfinished, without waiting.
 size_t gmpgpu_pending(void);
 

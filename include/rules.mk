@@ -20,5 +20,7 @@ install: $(if $(and $(wildcard $(LIBRARY)),$(if $(shell command -v cargo),,witho
 	ln -sf libgmpgpu.so.0 "$(DESTDIR)$(PREFIX)/lib/libgmpgpu.so"
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include" include/gmpgpu.h
 	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include/gmpgpu" include/gmpgpu/*.h
-	sed 's|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|' include/gmpgpu.pc.in \
-		| install -D -m 644 /dev/stdin "$(DESTDIR)$(PREFIX)/lib/pkgconfig/gmpgpu.pc"
+	for name in gmpgpu gmpgpu-defer; do \
+		sed 's|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|' include/$$name.pc.in \
+			| install -D -m 644 /dev/stdin "$(DESTDIR)$(PREFIX)/lib/pkgconfig/$$name.pc" || exit; \
+	done

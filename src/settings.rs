@@ -15,6 +15,14 @@ pub enum Backend {
     Cuda,
 }
 
+/// Which plain calls are queued in a program that was compiled to defer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Defer {
+    Auto,
+    All,
+    Off,
+}
+
 pub enum Report {
     Off,
     Text,
@@ -24,6 +32,7 @@ pub enum Report {
 
 pub struct Settings {
     pub backend: Backend,
+    pub defer: Defer,
     /// The fraction of device results to recompute with GMP.
     pub verify: f64,
     pub threads: usize,
@@ -51,6 +60,7 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
     LazyLock::force(&REPORT);
     Settings {
         backend: read("GMPGPU_BACKEND", "auto, host or cuda", backend).unwrap_or(Backend::Auto),
+        defer: read("GMPGPU_DEFER", "auto, all or off", defer).unwrap_or(Defer::Auto),
         verify: read("GMPGPU_VERIFY", "a fraction from 0 to 1", fraction).unwrap_or(0.0),
         threads: read("GMPGPU_THREADS", &format!("a number from 1 to {MAX_THREADS}"), threads)
             .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get)),
@@ -73,6 +83,15 @@ fn backend(text: &str) -> Option<Backend> {
         "auto" => Some(Backend::Auto),
         "host" => Some(Backend::Host),
         "cuda" => Some(Backend::Cuda),
+        _ => None,
+    }
+}
+
+fn defer(text: &str) -> Option<Defer> {
+    match text {
+        "auto" => Some(Defer::Auto),
+        "all" => Some(Defer::All),
+        "off" => Some(Defer::Off),
         _ => None,
     }
 }

@@ -110,6 +110,10 @@ inline std::istream &operator>>(std::istream &in, mpq_ptr q) {
 #undef mpq_neg
 #define mpq_neg gmpgpu_q_neg
 
+#ifdef GMPGPU_DEFER
+#include "defer.h"
+#endif
+
 #undef GMPGPU_INLINE
 
 #endif

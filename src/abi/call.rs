@@ -171,7 +171,7 @@ impl<V: Number, const R: usize, const N: usize> Call<V, R, N> {
             if result.is_null() {
                 queue.release(ticket);
             } else {
-                unsafe { pending::install(queue, result, ticket) };
+                unsafe { pending::install(queue, result, ticket, site) };
             }
         }
         queue.start_if_full();

@@ -4,6 +4,8 @@ use std::cell::{Cell, RefCell};
 use std::ffi::{CString, c_char, c_int};
 use std::thread::LocalKey;
 
+use super::operand::{self, Kind};
+use super::queued::{MpfSrc, MpqSrc, MpzSrc};
 use super::{enqueue, pending, process};
 use crate::engine::{Cause, Engine};
 use crate::{queue, report};
@@ -55,6 +57,24 @@ pub extern "C-unwind" fn gmpgpu_flush() -> c_int {
         Cause::Domain(_) => GMPGPU_ERROR_DOMAIN,
         Cause::Device(_) => GMPGPU_ERROR_DEVICE,
     }
+}
+
+/// Waits for `z` if it is pending, so that code compiled with the system's gmp.h can use it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn gmpgpu_wait_z(z: MpzSrc) {
+    unsafe { operand::read(Kind::Z, z.cast_mut().cast()) }
+}
+
+/// As `gmpgpu_wait_z`, for both halves of a rational.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn gmpgpu_wait_q(q: MpqSrc) {
+    unsafe { operand::read(Kind::Q, q.cast_mut().cast()) }
+}
+
+/// As `gmpgpu_wait_z`, for a float.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn gmpgpu_wait_f(f: MpfSrc) {
+    unsafe { operand::read(Kind::F, f.cast_mut().cast()) }
 }
 
 /// Starts the queued calls and returns how many are unfinished, without waiting.

@@ -117,7 +117,7 @@ pub unsafe fn enqueue_invert(
         let [chosen] =
             queue.push(Op::Select, &[Operand::Pending(exists), Operand::Pending(inverse), old], site, 0);
         queue.release(inverse);
-        pending::install(&mut queue, rop, chosen);
+        pending::install(&mut queue, rop, chosen, site);
         promise_answer(&mut queue, answer, exists);
         queue.start_if_full();
     }
@@ -141,7 +141,7 @@ fn next_site(function: &'static str) -> Site {
     })
 }
 
-fn is_bypassed() -> bool {
+pub fn is_bypassed() -> bool {
     !QUEUE_ENABLED.load(Relaxed) && plain_calls_miss_us()
 }
 
@@ -155,7 +155,7 @@ fn plain_calls_miss_us() -> bool {
             return false;
         }
         report::warn(format_args!(
-            "plain GMP calls do not pass through gmpgpu, so _gpu calls run at once on the host; \
+            "plain GMP calls do not pass through gmpgpu, so _gpu and deferred calls run at once on the host; \
              link -lgmpgpu before -lgmp, or call gmpgpu_enable_queue() if it is opened with dlopen"
         ));
         true

@@ -6,6 +6,7 @@ mod binding;
 mod call;
 mod constants;
 mod control;
+mod deferred;
 mod enqueue;
 mod export;
 mod format;

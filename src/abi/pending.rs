@@ -11,10 +11,10 @@ use std::ptr;
 use super::token::Variable;
 use super::x86_64::{Intent, prefetch};
 use super::{process, token};
-use crate::engine::{Cause, Failure};
+use crate::engine::{Cause, Failure, Site};
 use crate::gmp::{Limb, Mpz, memory};
 use crate::number::{Int, IntRef};
-use crate::queue::{self, Buffer, Guard, Pending, Queue, Ticket, WindowNumber};
+use crate::queue::{self, Account, Buffer, Guard, Pending, Queue, Ticket, WindowNumber};
 use crate::report;
 
 /// The ticket in `z`, and its entry.
@@ -25,13 +25,16 @@ pub unsafe fn find(queue: &Queue, z: *const Mpz) -> Option<(Ticket, &Pending)> {
     Some((ticket, queue.get(ticket).unwrap_or_else(copied)))
 }
 
-/// Makes `variable` pending. If it is already, that value is given up.
-pub unsafe fn install<V: Variable>(queue: &mut Queue, variable: *mut V, ticket: Ticket) {
+/// Makes `variable` pending; if it is already, that value is given up. Flushes look at it unless the
+/// call was deferred.
+pub unsafe fn install<V: Variable>(queue: &mut Queue, variable: *mut V, ticket: Ticket, site: Site) {
     let z = V::slot(variable);
     let buffer = unsafe { give_up(queue, z).unwrap_or_else(|| V::buffer(variable)) };
     queue.put_aside(ticket, buffer);
     unsafe { token::store_ticket(z, ticket, buffer.is_float) };
-    queue.homes.register(z.expose_provenance());
+    if !site.is_deferred() {
+        queue.homes.register(z.expose_provenance());
+    }
 }
 
 /// If `z` is pending, releases its value and returns its limbs.
@@ -60,14 +63,17 @@ unsafe fn wait_and_deliver(z: *const Mpz) {
                 raise(&failure);
             }
             Some(Ok(_)) => {}
-            None => report::FLUSHES.add(1),
+            None => {
+                report::FLUSHES.add(1);
+                queue::with_account(Account::settle);
+            }
         }
         queue = unsafe { advance(queue, z.cast_mut(), |_| true) };
     }
 }
 
 fn raise(failure: &Failure) -> ! {
-    report::warn(format_args!("a failed result was read before the flush: {failure}"));
+    report::warn(format_args!("the program read the result of a call that failed: {failure}"));
     if let Cause::Domain(_) = failure.cause {
         unsafe { libc::raise(libc::SIGFPE) };
     }

@@ -369,3 +369,28 @@ pub unsafe extern "C-unwind" fn call_with_arguments() {
         frame = const FRAME,
     )
 }
+
+/// Exports `$name`, which passes its arguments on to `$function`, followed by its return address.
+macro_rules! with_caller {
+    ($name:expr, $function:path, $($argument:ident)+) => {
+        #[unsafe(naked)]
+        #[unsafe(export_name = $name)]
+        unsafe extern "C-unwind" fn export() {
+            ::std::arch::naked_asm!(
+                ".cfi_startproc",
+                ".set .Lindex, 1",
+                ".irp register, rsi, rdx, rcx, r8, r9",
+                "  .if .Lindex == {arguments}",
+                "    mov \\register, [rsp]",
+                "  .endif",
+                "  .set .Lindex, .Lindex + 1",
+                ".endr",
+                "jmp {function}",
+                ".cfi_endproc",
+                arguments = const [$(stringify!($argument)),+].len(),
+                function = sym $function,
+            )
+        }
+    };
+}
+pub(super) use with_caller;

@@ -1,6 +1,7 @@
 //! The cost model: every measured rate and threshold that decides where work runs.
 //! Times are in nanoseconds, as measured on an H100 with 16 Xeon cores.
 
+pub mod defer;
 mod device;
 mod host;
 mod huge;
@@ -72,8 +73,12 @@ const QUEUE_BYTE: f64 = 0.25;
 
 /// Whether GMP finishes a call on ready operands before the queue would have copied it.
 pub fn cheaper_than_queueing(op: Op, operand_bits: Widths) -> bool {
+    host_nanoseconds(op, operand_bits) < queueing_nanoseconds(op, operand_bits)
+}
+
+fn queueing_nanoseconds(op: Op, operand_bits: Widths) -> f64 {
     let bytes = operand_bits.iter().chain(&op.result_bits(operand_bits)).sum::<u64>() / 8;
-    host_nanoseconds(op, operand_bits) < QUEUE_CALL + QUEUE_BYTE * bytes as f64
+    QUEUE_CALL + QUEUE_BYTE * bytes as f64
 }
 
 /// The wall time on the host of `calls` similar calls that take one thread `work` in all.

@@ -55,6 +55,28 @@ pub struct Site {
     pub position: u64,
 }
 
+impl Site {
+    /// A deferred call belongs to no thread, so no flush hears of its failure.
+    pub const NO_THREAD: u32 = 0;
+
+    pub fn deferred(function: &'static str) -> Self {
+        Site { function, thread: Self::NO_THREAD, position: 0 }
+    }
+
+    pub fn is_deferred(self) -> bool {
+        self.thread == Self::NO_THREAD
+    }
+}
+
+impl fmt::Display for Site {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.is_deferred() {
+            true => write!(f, "{}, deferred", self.function),
+            false => write!(f, "{}, call {} since the last flush", self.function, self.position),
+        }
+    }
+}
+
 /// A value, or the failure of the call that it descends from.
 pub type Outcome = Result<Int, Arc<Failure>>;
 
@@ -74,7 +96,7 @@ pub enum Cause {
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}, call {} since the last flush: {}", self.site.function, self.site.position, self.cause)
+        write!(f, "{}: {}", self.site, self.cause)
     }
 }
 

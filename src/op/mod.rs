@@ -35,7 +35,7 @@ macro_rules! catalogue {
                 }
             }
 
-            pub fn weight(self) -> Weight {
+            pub const fn weight(self) -> Weight {
                 match self {
                     $(Op::$op => Weight::$weight),+
                 }
@@ -153,6 +153,17 @@ impl Op {
             FloatAddUi | FloatMulUi => position == 2,
             _ if self.floats() > 0 => (self.floats()..self.operands()).contains(&position),
             _ => position == 1 && (is_shift || matches!(self, PowUi | ProbabPrime)),
+        }
+    }
+
+    /// Whether an operand of this sign is a [`Fault`], or may be one.
+    pub fn may_fail_on(self, position: usize, sign: i32) -> bool {
+        use Op::*;
+        let divides = (Mod..=CdivQR).contains(&self) || self == FloatDiv;
+        match (self, position) {
+            (Sqrt | SqrtRem | FloatSqrt, 0) | (Powm, 1) => sign < 0,
+            (Powm | MulMod, 2) => sign == 0,
+            _ => divides && position == 1 && sign == 0,
         }
     }
 

@@ -4,6 +4,7 @@
 mod draft;
 mod failures;
 mod homes;
+mod patience;
 mod recent;
 mod worker;
 
@@ -22,6 +23,7 @@ use draft::Draft;
 use failures::Failures;
 use homes::Homes;
 pub use homes::{HOME_COUNTS, may_be_home};
+pub use patience::{Account, Price, with_account};
 use worker::{Job, Workers};
 
 slotmap::new_key_type! {
@@ -55,6 +57,16 @@ impl<'a> Operand<'a> {
             Operand::Ready(number) => Some(number.limbs),
             Operand::ReadyFloat(float) => Some(float.limbs),
             Operand::Word(_) | Operand::Pending(_) => None,
+        }
+    }
+
+    /// Unknown while it is pending.
+    pub fn sign(&self) -> Option<i32> {
+        match *self {
+            Operand::Ready(number) => Some(number.size().signum()),
+            Operand::ReadyFloat(float) => Some(float.size().signum()),
+            Operand::Word(word) => Some((word != 0).into()),
+            Operand::Pending(_) => None,
         }
     }
 
@@ -204,6 +216,11 @@ impl Queue {
             Operand::Pending(ticket) => self.values[ticket].bits,
             ready => ready.measure(op, position),
         }
+    }
+
+    /// Whether reading it would not wait.
+    pub fn is_made(&self, operand: Operand<'_>) -> bool {
+        !matches!(operand, Operand::Pending(ticket) if self.values[ticket].outcome.is_none())
     }
 
     /// Follows each call of the program's, once its tickets have their holders.

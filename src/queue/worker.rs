@@ -7,7 +7,7 @@ use std::sync::{Arc, Condvar, PoisonError};
 
 use super::draft::Draft;
 use super::{Guard, Queue, Ticket, WINDOW_FINISHED, WindowNumber, lock, wait_while};
-use crate::engine::{self, Engine, Finished, Link, Outcome};
+use crate::engine::{self, Engine, Finished, Link, Outcome, Site};
 use crate::plan::ValueId;
 use crate::{cost, report};
 
@@ -92,7 +92,9 @@ impl Queue {
             }
         }
         job.draft.imports.iter().for_each(|&ticket| self.release(ticket));
-        for (thread, failure) in finished.failures {
+        for (thread, failure) in
+            finished.failures.into_iter().filter(|&(thread, _)| thread != Site::NO_THREAD)
+        {
             self.failures.add(Some(job.number), thread, failure);
         }
         self.jobs.retain(|other| other.number != job.number);

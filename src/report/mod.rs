@@ -52,7 +52,6 @@ routes! {
 }
 
 /// What became of a call that was compiled to be deferred.
-#[allow(dead_code)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Deferral {
     Deferred,
@@ -66,7 +65,6 @@ pub enum Deferral {
 static DEFERRALS: Table<(&str, usize), 4, 1024> = Table::new();
 
 /// `caller` is the return address into the program.
-#[allow(dead_code)]
 #[inline]
 pub fn count_deferral(function: &'static str, caller: usize, verdict: Deferral) {
     if !matches!(*REPORT, Report::Off) {

@@ -15,6 +15,7 @@ use crate::op::Op;
 
 pub type MpzPtr = *mut Mpz;
 pub type MpzSrc = *const Mpz;
+pub type MpqSrc = *const [Mpz; 2];
 pub type MpfPtr = *mut Mpf;
 pub type MpfSrc = *const Mpf;
 pub type BitCount = c_ulong;
