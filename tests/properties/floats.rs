@@ -150,6 +150,17 @@ fn products_and_powers_at_every_precision() {
     sweep(&["mul", "pow_ui"], 1);
 }
 
+/// Here a short product leaves out the most that it can. Each is alone, since a warp falls back as a whole.
+#[test]
+fn the_lowest_words_of_a_product_may_carry_into_the_result() {
+    let mut trial = Trial::start();
+    for precision in [5, 9] {
+        let ones = Float::new(false, 0, vec![u64::MAX; precision]);
+        trial.call_on("mul", precision, &[ones.clone(), ones], 0);
+        trial.machine.finish();
+    }
+}
+
 #[test]
 fn quotients_at_every_precision() {
     sweep(&["div", "div_ui", "ui_div"], 1);
