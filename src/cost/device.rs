@@ -13,6 +13,8 @@ const MOVED_WORD: f64 = 27.0;
 /// Nanoseconds that one number takes by its length: in Euclid's algorithm, and through all tests for a prime.
 const EUCLID_WORD: f64 = 2200.0;
 const PRIME_WORD_SQUARED: f64 = 9500.0;
+/// Nanoseconds that even the shortest term of a sum waits for its factors and its addition.
+const TERM_LATENCY: f64 = 1500.0;
 
 /// Where tensor cores speed up products modulo one number. Below, memory is the limit.
 pub const TENSOR_MULMOD_CLASSES: RangeInclusive<u32> = 1024..=8192;
@@ -61,5 +63,6 @@ pub fn device_nanoseconds(shape: &Shape, multiprocessors: u32) -> f64 {
 pub fn term_nanoseconds(precision: u32, count: usize, multiprocessors: u32) -> f64 {
     let words = f64::from(2 * precision);
     let work = (0.9 * words + MOVED_WORD) * words;
-    (work / NUMBER_RATE).max(work * count as f64 / (MULTIPROCESSOR_RATE * f64::from(multiprocessors)))
+    let latency = TERM_LATENCY + work / NUMBER_RATE;
+    latency.max(work * count as f64 / (MULTIPROCESSOR_RATE * f64::from(multiprocessors)))
 }

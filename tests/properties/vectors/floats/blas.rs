@@ -18,7 +18,7 @@ const PARTIAL_SUMS: usize = 65_536;
 
 /// One precision for each of some kernels, and one beyond all.
 fn precisions() -> &'static [usize] {
-    scaled([&[5][..], &[2, 5, 17, WIDEST + 1], &[2, 5, 6, 9, 17, 33, 65, 129, WIDEST, WIDEST + 1]])
+    scaled([&[5][..], &[2, 5, 17, 33, WIDEST + 1], &[2, 5, 6, 9, 17, 33, 65, 129, WIDEST, WIDEST + 1]])
 }
 
 /// An operand's two arguments after its vector, and the indices of its elements, row after row.
@@ -131,7 +131,7 @@ fn cases() -> impl Iterator<Item = usize> {
 fn axpy_equals_the_plain_loop() {
     let (_turn, mut random) = start();
     for precision in cases() {
-        let n = extent(&mut random, precision, scaled([40, 150, 5000]));
+        let n = extent(&mut random, precision, scaled([40, 150, 12_000]));
         let layouts = [true, false].map(|may_repeat| Layout::strided(&mut random, n, may_repeat));
         let operands = Operands::new(&mut random, precision, layouts.into());
         let (alpha, t) = (exact(&float(&mut random, precision + 2)), zero(precision));
