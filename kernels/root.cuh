@@ -62,8 +62,8 @@ template <class N> DEVICE N square_root(const Limbs &x, i32 shift = 0) {
     i32 scale = N::BITS - (x.is_zero() ? 0 : (x.bit_length() + shift + 1) / 2);
     shift += 2 * scale;
     N high = x.number_at_bit<N>(N::BITS - shift), low = x.number_at_bit<N>(-shift);
-    if (x.is_zero() && Team::is_top())
-        high[N::WORDS_PER_LANE - 1] = 1u << 30; // Its whole root is shifted out.
+    // Zero's stand-in has a root that is all shifted out.
+    if (x.is_zero() && Team::is_top()) high[N::WORDS_PER_LANE - 1] = 1u << 30;
     Extraction<N> extraction(high);
     ROLLED for (int lane = N::LANE_COUNT - 1;
                 lane >= 0 && Warp::any(32 * N::WORDS_PER_LANE * (lane + 1) > scale); lane--) {

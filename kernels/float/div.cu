@@ -1,7 +1,7 @@
 // mpf_div, for a divisor of up to WORDS * LANES words. The dividend and the quotient may have any length.
 #include "division.cuh"
-#include "quotient.cuh"
 #include "float/float.cuh"
+#include "quotient.cuh"
 
 using N = Number<WORDS, LANES>;
 

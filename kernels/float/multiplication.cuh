@@ -20,6 +20,7 @@ DEVICE Float<N> finish_product(Leading<N> limbs, const Float<N> &u, const Float<
     return top(Float<N>{limbs.high, exponent, size, !zero && u.negative != v.negative}, precision + 1);
 }
 
+// If the precision fills the registers, the result lacks its last limb and serves only as another factor.
 template <class N> DEVICE Float<N> product(Float<N> u, Float<N> v, i32 precision) {
     u = top(u, precision), v = top(v, precision);
     u64 below = 0;

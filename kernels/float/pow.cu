@@ -1,5 +1,5 @@
 // mpf_pow_ui. GMP squares and multiplies from the exponent's top bit down, with one limb of precision to
-// spare in all products but the last. So WORDS * LANES words hold two limbs more than the precision.
+// spare in all products but the last. The next product would cut their extra limb, so the registers lack it.
 #include "float/multiplication.cuh"
 
 using N = Number<WORDS, LANES>;

@@ -1,6 +1,5 @@
 // mpf_set, mpf_neg, mpf_abs, mpf_mul_ui, mpf_mul_2exp and mpf_div_2exp, for floats of any length.
 // Each multiplies the mantissa by one limb, and cuts either the mantissa before or the product after.
-#include "linear.cuh"
 #include "float/float.cuh"
 
 using N = Number<WORDS, LANES>;
@@ -21,8 +20,7 @@ DEVICE void append_multiple(Result<N> &result, const Limbs &x, u64 factor, i32 f
 
 extern "C" __global__ void __launch_bounds__(THREADS) run(Batch batch) {
     for_each_call<N>(batch, [&](Call<N> call) {
-        Operand u = call.operand(0);
-        Operand count = call.operand(1);
+        Operand u = call.operand(0), count = call.operand(1);
         bool is_copy = batch.option < MULTIPLY;
         i32 precision = call.operand(is_copy ? 1 : 2).word(0);
         u64 k = is_copy ? 0 : count.low_limb(), factor = k, exponent = u.low_limb();
@@ -36,8 +34,8 @@ extern "C" __global__ void __launch_bounds__(THREADS) run(Batch batch) {
         // The limb below the cut keeps the exponent's place.
         Result<N> result = call.result(0);
         append_multiple(result, mantissa(u).above(cut_before), factor, cut_after - 1);
-        result.replace_low_limb(exponent +
-                                (cut_before + cut_after + result.limb_count() - 1 - float_size(u)));
+        i32 growth = cut_before + cut_after + result.limb_count() - 1 - float_size(u);
+        result.replace_low_limb(exponent + growth);
         bool negative = batch.option != ABSOLUTE && u.is_negative() != (batch.option == NEGATE);
         result.finish(negative, u.declined() || count.declined());
     });

@@ -1,7 +1,6 @@
-// mpf_sqrt, for a result that fills up to WORDS * LANES words with its exponent, and a radicand of any
-// length.
-#include "root.cuh"
+// mpf_sqrt, for a radicand of any length. WORDS * LANES words hold the root and its exponent.
 #include "float/float.cuh"
+#include "root.cuh"
 
 using N = Number<WORDS, LANES>;
 
@@ -9,8 +8,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) run(Batch batch) {
     for_each_call<N>(batch, [](Call<N> call) {
         Operand u = call.operand(0);
         i32 precision = call.operand(1).word(0), odd = u.low_limb() % 2;
-        // The radicand is cut or padded to twice the precision, less a limb if that makes the power of B
-        // even.
+        // The radicand is cut or padded to twice the precision, less a limb if its exponent is odd.
         N root = square_root<N>(mantissa(u), 64 * (2 * precision - odd - float_size(u)));
         u64 exponent = (i64(u.low_limb()) >> 1) + odd;
         shift_in(root, high_word(exponent));

@@ -15,6 +15,8 @@ const EUCLID_WORD: f64 = 2200.0;
 const PRIME_WORD_SQUARED: f64 = 9500.0;
 /// Nanoseconds that even the shortest term of a sum waits for its factors and its addition.
 const TERM_LATENCY: f64 = 1500.0;
+/// Nanoseconds that each word of a float's quotient or root waits for the one before.
+const FOUND_WORD: f64 = 230.0;
 
 /// Where tensor cores speed up products modulo one number. Below, memory is the limit.
 pub const TENSOR_MULMOD_CLASSES: RangeInclusive<u32> = 1024..=8192;
@@ -22,22 +24,19 @@ pub const TENSOR_MULMOD_CLASSES: RangeInclusive<u32> = 1024..=8192;
 pub fn device_nanoseconds(shape: &Shape, multiprocessors: u32) -> f64 {
     let words = f64::from(shape.class / 32);
     let products = |count: f64| (count * words + MOVED_WORD) * words;
+    let [a, b, _] = shape.operand_bits;
     let words_of = |bits: u64| (bits as f64 / 32.0).max(8.0);
     let work = match shape.op {
         op if op.weight() == Weight::Light => MOVED_WORD * words,
         Op::Mul | Op::AddMul | Op::SubMul => products(0.8),
         Op::MulMod if shape.shared[2] && TENSOR_MULMOD_CLASSES.contains(&shape.class) => products(1.3),
         Op::MulMod => products(2.25),
-        Op::PowUi => products(1.0 + 1.3 * f64::from(shape.operand_bits[1].max(1).ilog2())),
-        Op::Sqrt => products(2.1),
+        Op::PowUi => products(1.0 + 1.3 * f64::from(b.max(1).ilog2())),
+        Op::Sqrt | Op::FloatSqrt => products(2.1),
         Op::SqrtRem => products(2.8),
-        Op::FloatMul => {
-            0.8 * words * words_of(shape.operand_bits[0].min(shape.operand_bits[1])).min(words)
-                + MOVED_WORD * words
-        }
-        Op::FloatDiv => (1.9 * words_of(shape.operand_bits[1]) + MOVED_WORD) * words,
-        Op::FloatSqrt => products(2.1),
-        Op::FloatPowUi => products(1.5 * f64::from(shape.operand_bits[1].max(1).ilog2())),
+        Op::FloatMul => (0.9 * words_of(a.min(b)).min(words) + MOVED_WORD) * words,
+        Op::FloatDiv => (1.9 * words_of(b) + MOVED_WORD) * words,
+        Op::FloatPowUi => products(1.5 * f64::from(b.max(1).ilog2())),
         Op::Powm => return super::powm::fastest(shape, multiprocessors, true).nanoseconds,
         Op::Gcd | Op::Jacobi => 15.0 * words * words,
         Op::Invert | Op::Lcm => 25.0 * words * words,
@@ -46,13 +45,14 @@ pub fn device_nanoseconds(shape: &Shape, multiprocessors: u32) -> f64 {
         Op::ProbabPrime => 0.3 * words * words * f64::from(shape.class),
         // The divisions: a row of the divisor for each word of the quotient.
         _ => {
-            let divisor = words_of(shape.operand_bits[1]);
+            let divisor = words_of(b);
             1.9 * divisor * (2.0 * words - divisor) + MOVED_WORD * words
         }
     };
     let latency = match shape.op {
         Op::Gcd | Op::GcdExt | Op::Lcm | Op::Invert | Op::Jacobi => EUCLID_WORD * words,
         Op::ProbabPrime => PRIME_WORD_SQUARED * words * words,
+        Op::FloatDiv | Op::FloatSqrt => FOUND_WORD * words,
         _ => work / NUMBER_RATE,
     };
     let throughput = MULTIPROCESSOR_RATE * f64::from(multiprocessors);

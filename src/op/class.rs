@@ -60,7 +60,6 @@ impl Op {
         let held = match self {
             FloatAdd | FloatSub | FloatAddUi | FloatMulUi | FloatCmp => u.max(v),
             FloatDiv => v,
-            FloatPowUi => precision + 2,
             _ => 0,
         };
         FLOAT_CLASSES
@@ -75,5 +74,21 @@ impl Op {
         let numbers = (0..MAX_ARITY).filter(|&position| !self.is_count(position)).map(|i| operand_bits[i]);
         let longest = numbers.fold(self.result_bits(operand_bits)[0].saturating_sub(1), u64::max);
         (longest < LONGEST).then(|| (longest as u32).next_power_of_two().max(CLASSES[0]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_float_class_holds_the_result_and_what_must_be_seen_whole() {
+        let [short, long] = [6, 130].map(|limbs| 64 * (limbs + 1));
+        let limbs = |op: Op, operand_bits: &[u64]| op.class(operand_bits).map(|class| class / 64);
+        assert_eq!(limbs(Op::FloatAdd, &[short, short, 5]), Some(6));
+        assert_eq!(limbs(Op::FloatAdd, &[short, long, 5]), Some(144));
+        assert_eq!(limbs(Op::FloatDiv, &[long, short, 17]), Some(18));
+        assert_eq!(limbs(Op::FloatPowUi, &[long, 1 << 30, 17]), Some(18));
+        assert_eq!(limbs(Op::FloatSqrt, &[short, WIDEST_PRECISION + 1]), None);
     }
 }

@@ -2,8 +2,6 @@
 
 use super::{Card, Kernel, Layout, Variant, blocks_for, fitting};
 
-/// A float has up to two limbs more than the bits that were asked for, which are mostly a power of two.
-pub const FLOAT_LAYOUTS: [Layout; 7] = [(12, 1), (20, 1), (18, 2), (18, 4), (18, 8), (18, 16), (18, 32)];
 /// The fewest lanes give the best throughput.
 const MANY: [Layout; 7] = [(12, 1), (20, 1), (36, 1), (34, 2), (34, 4), (34, 8), (34, 16)];
 /// The terms of a sum wait for each other, so sums too few to fill the card spread over more lanes.

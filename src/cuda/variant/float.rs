@@ -1,11 +1,12 @@
 //! The kernels for queued operations on floats.
 
-use super::blas::FLOAT_LAYOUTS;
 use super::{Kernel, Layout, Variant, blocks_for, fitting};
 use crate::op::Op;
 use crate::plan::Shape;
 
-/// This kernel passes over floats of any length: the first layout serves up to [`SHORT`] bits.
+/// One for each class.
+const IN_REGISTERS: [Layout; 7] = [(12, 1), (20, 1), (18, 2), (18, 4), (18, 8), (18, 16), (18, 32)];
+/// These pass over floats of any length; the first serves the classes up to [`SHORT`].
 const STREAMING: [Layout; 2] = [(8, 2), (8, 8)];
 const SHORT: u32 = 1152;
 
@@ -15,11 +16,11 @@ const FILES: [(&str, &[Layout], &[Op]); 6] = {
     use Op::*;
     [
         ("float/scale.cu", &STREAMING, &[FloatSet, FloatNeg, FloatAbs, FloatMulUi, FloatMul2exp, FloatDiv2exp]),
-        ("float/add.cu", &FLOAT_LAYOUTS, &[FloatAdd, FloatSub, FloatAddUi, FloatCmp]),
-        ("float/mul.cu", &FLOAT_LAYOUTS, &[FloatMul]),
-        ("float/pow.cu", &FLOAT_LAYOUTS, &[FloatPowUi]),
-        ("float/div.cu", &FLOAT_LAYOUTS, &[FloatDiv]),
-        ("float/sqrt.cu", &FLOAT_LAYOUTS, &[FloatSqrt]),
+        ("float/add.cu", &IN_REGISTERS, &[FloatAdd, FloatSub, FloatAddUi, FloatCmp]),
+        ("float/mul.cu", &IN_REGISTERS, &[FloatMul]),
+        ("float/pow.cu", &IN_REGISTERS, &[FloatPowUi]),
+        ("float/div.cu", &IN_REGISTERS, &[FloatDiv]),
+        ("float/sqrt.cu", &IN_REGISTERS, &[FloatSqrt]),
     ]
 };
 
