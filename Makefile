@@ -1,6 +1,7 @@
 # Each folder's rules.mk holds the targets that concern it. All output goes under target/.
 
 LIBRARY := target/release/libgmpgpu.so
+COMMAND := target/release/gmpgpu
 HEADERS := include/gmpgpu.h $(wildcard include/gmpgpu/*.h)
 # What gmpgpu.pc gives, for programs built in the checkout.
 INCLUDES := -Iinclude/gmpgpu -Iinclude
@@ -11,12 +12,15 @@ CXXFLAGS ?= -O2 -g
 .PHONY: build test clean FORCE
 .DELETE_ON_ERROR:
 
-build: $(LIBRARY)
+build: $(LIBRARY) $(COMMAND)
 
 # Cargo knows what is stale, and leaves a fresh library's date alone.
 $(LIBRARY): FORCE | need-cargo need-cc need-gmp
 	cargo build --release
 	@ln -sf $(@F) $@.0
+
+$(COMMAND): FORCE | $(LIBRARY)
+	cargo build --release --package gmpgpu-command
 
 # A fragment joins in with `test: NAME`. Most of these use one core, so they run side by side, and the
 # longest starts early. Cargo would warn of a job server that it cannot reach.

@@ -1,4 +1,4 @@
-# The headers, and installing them with the library.
+# The headers, and installing them with the library and the command.
 
 .PHONY: header test-header install
 
@@ -12,9 +12,10 @@ test: test-header
 test-header: | need-cargo need-gmp
 	cargo test --release --test header
 
-# Under sudo there is seldom a cargo: a library that is already built will do.
-install: $(if $(and $(wildcard $(LIBRARY)),$(if $(shell command -v cargo),,without-cargo)),,$(LIBRARY))
+# Under sudo there is seldom a cargo: what is already built will do.
+install: $(if $(and $(wildcard $(LIBRARY)),$(wildcard $(COMMAND)),$(if $(shell command -v cargo),,without-cargo)),,build)
 	@case "$(PREFIX)" in /*) ;; *) echo "gmpgpu: PREFIX must be an absolute path, not '$(PREFIX)'" >&2; exit 1;; esac
+	install -D -m 755 -t "$(DESTDIR)$(PREFIX)/bin" $(COMMAND)
 	install -D -m 755 $(LIBRARY) "$(DESTDIR)$(PREFIX)/lib/libgmpgpu.so.$(VERSION)"
 	ln -sf libgmpgpu.so.$(VERSION) "$(DESTDIR)$(PREFIX)/lib/libgmpgpu.so.0"
 	ln -sf libgmpgpu.so.0 "$(DESTDIR)$(PREFIX)/lib/libgmpgpu.so"

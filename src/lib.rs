@@ -16,6 +16,7 @@ mod plan;
 mod queue;
 mod report;
 mod settings;
+mod setup;
 mod spares;
 mod sums;
 mod vector;

@@ -4,6 +4,7 @@
 use std::env;
 use std::ffi::OsString;
 use std::num::NonZero;
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use crate::report::warn;
@@ -16,7 +17,7 @@ pub enum Backend {
 }
 
 /// Which plain calls are queued in a program that was compiled to defer.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Defer {
     Auto,
     All,
@@ -39,6 +40,8 @@ pub struct Settings {
     pub device: u32,
     /// The cap on device memory, in bytes.
     pub memory: Option<usize>,
+    /// The NVRTC to use, or its folder.
+    pub nvrtc: Option<PathBuf>,
 }
 
 const MAX_THREADS: usize = 1024;
@@ -66,8 +69,33 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
             .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get)),
         device: read("GMPGPU_DEVICE", "a device ordinal, from 0", |text| text.parse().ok()).unwrap_or(0),
         memory: read("GMPGPU_MEMORY", "a positive number of bytes, with an optional K, M or G", bytes),
+        nvrtc: env::var_os("GMPGPU_NVRTC").filter(|path| !path.is_empty()).map(PathBuf::from),
     }
 });
+
+/// Each variable, and the value that applies.
+pub fn in_force() -> Vec<(&'static str, String)> {
+    let Settings { backend, defer, verify, threads, device, memory, nvrtc } = &*SETTINGS;
+    let report = match &*REPORT {
+        Report::Off => "0".into(),
+        Report::Text => "1".into(),
+        Report::Json(path) => path.display().to_string(),
+    };
+    vec![
+        ("GMPGPU_BACKEND", format!("{backend:?}").to_lowercase()),
+        ("GMPGPU_DEFER", format!("{defer:?}").to_lowercase()),
+        ("GMPGPU_REPORT", report),
+        ("GMPGPU_VERIFY", verify.to_string()),
+        (
+            "GMPGPU_HUGE_LIMBS",
+            huge_limbs().map_or("the measured thresholds".into(), |limbs| limbs.to_string()),
+        ),
+        ("GMPGPU_THREADS", threads.to_string()),
+        ("GMPGPU_DEVICE", device.to_string()),
+        ("GMPGPU_MEMORY", memory.map_or("all that is free".into(), |bytes| bytes.to_string())),
+        ("GMPGPU_NVRTC", nvrtc.as_ref().map_or("searched for".into(), |path| path.display().to_string())),
+    ]
+}
 
 fn read<T>(name: &str, valid: &str, parse: impl Fn(&str) -> Option<T>) -> Option<T> {
     let text = env::var_os(name).filter(|text| !text.is_empty())?;

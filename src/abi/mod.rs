@@ -4,6 +4,7 @@
 
 mod binding;
 mod call;
+mod command;
 mod constants;
 mod control;
 mod deferred;

@@ -8,17 +8,28 @@ use std::path::PathBuf;
 
 use sha2::{Digest, Sha256};
 
+use super::Error;
+
 pub struct Cache {
-    folder: Option<PathBuf>,
+    /// Or why there is none.
+    folder: Result<PathBuf, String>,
 }
 
 impl Cache {
     pub fn for_user() -> Self {
-        Cache { folder: dirs::cache_dir().and_then(|base| private_folder(base.join("gmpgpu"))) }
+        let base = dirs::cache_dir().ok_or("the user has no home".into());
+        Cache { folder: base.and_then(|base| private_folder(base.join("gmpgpu"))) }
+    }
+
+    pub fn writable_folder(self) -> Result<PathBuf, Error> {
+        let folder = self.folder.map_err(Error::Cache)?;
+        tempfile::tempfile_in(&folder)
+            .map_err(|error| Error::Cache(format!("{}: {error}", folder.display())))?;
+        Ok(folder)
     }
 
     pub fn contains(&self, key: &str) -> bool {
-        self.folder.as_ref().is_some_and(|folder| folder.join(key).exists())
+        self.folder.as_ref().is_ok_and(|folder| folder.join(key).exists())
     }
 
     pub fn get_or_make<E>(&self, key: &str, make: impl FnOnce() -> Result<Vec<u8>, E>) -> Result<Vec<u8>, E> {
@@ -30,14 +41,14 @@ impl Cache {
         Ok(image)
     }
 
-    fn read(&self, key: &str) -> Option<Vec<u8>> {
-        let file = fs::read(self.folder.as_ref()?.join(key)).ok()?;
+    pub fn read(&self, key: &str) -> Option<Vec<u8>> {
+        let file = fs::read(self.folder.as_ref().ok()?.join(key)).ok()?;
         let (sum, image) = file.split_first_chunk()?;
         (*sum == checksum(key, image)).then(|| image.to_vec())
     }
 
-    fn write(&self, key: &str, image: &[u8]) -> io::Result<()> {
-        let Some(folder) = &self.folder else { return Ok(()) };
+    pub fn write(&self, key: &str, image: &[u8]) -> io::Result<()> {
+        let folder = self.folder.as_ref().map_err(|cause| io::Error::other(cause.as_str()))?;
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         file.write_all(&checksum(key, image))?;
         file.write_all(image)?;
@@ -47,11 +58,18 @@ impl Cache {
 }
 
 /// The device runs what it finds here, so a folder that others can write is no cache.
-fn private_folder(folder: PathBuf) -> Option<PathBuf> {
-    DirBuilder::new().recursive(true).mode(0o700).create(&folder).ok()?;
-    let metadata = fs::metadata(&folder).ok()?;
-    // SAFETY: `geteuid` cannot fail.
-    (metadata.uid() == unsafe { libc::geteuid() } && metadata.mode() & 0o022 == 0).then_some(folder)
+fn private_folder(folder: PathBuf) -> Result<PathBuf, String> {
+    let made = DirBuilder::new().recursive(true).mode(0o700).create(&folder);
+    let flaw = match made.and_then(|()| fs::metadata(&folder)) {
+        Err(error) => error.to_string(),
+        // SAFETY: `geteuid` cannot fail.
+        Ok(metadata) if metadata.uid() != unsafe { libc::geteuid() } => "another user owns it".into(),
+        Ok(metadata) if metadata.mode() & 0o022 != 0 => {
+            "other users can write it (`chmod go-w` ends that)".into()
+        }
+        Ok(_) => return Ok(folder),
+    };
+    Err(format!("{}: {flaw}", folder.display()))
 }
 
 fn checksum(key: &str, image: &[u8]) -> [u8; 32] {
@@ -85,6 +103,6 @@ mod tests {
     fn a_folder_that_others_can_write_is_not_used() {
         let folder = tempfile::tempdir().unwrap();
         fs::set_permissions(&folder, fs::Permissions::from_mode(0o777)).unwrap();
-        assert_eq!(private_folder(folder.path().into()), None);
+        assert!(private_folder(folder.path().into()).unwrap_err().contains("other users"));
     }
 }

@@ -1,18 +1,16 @@
 //! Compiles the kernels' sources, which the library embeds, with NVRTC.
 
-use std::ffi::{CStr, CString, c_char};
-use std::ptr;
+use std::ffi::CString;
 
-use cudarc::nvrtc::result::{self, NvrtcError};
-use cudarc::nvrtc::sys;
 use include_dir::{Dir, include_dir};
 use sha2::{Digest, Sha256};
 
-use super::{Error, Kernel};
+use super::{Error, Kernel, Nvrtc};
 
 static KERNELS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/kernels");
 
 pub struct Compiler {
+    nvrtc: Nvrtc,
     architecture: String,
     names: Vec<CString>,
     texts: Vec<CString>,
@@ -20,27 +18,17 @@ pub struct Compiler {
     digest: Sha256,
 }
 
-impl From<NvrtcError> for Error {
-    fn from(NvrtcError(code): NvrtcError) -> Self {
-        Error::Compiler(format!("{code:?}"))
-    }
-}
-
 impl Compiler {
-    pub fn new((major, minor): (u32, u32), device: &str) -> Result<Self, Error> {
-        if !unsafe { sys::is_culib_present() } {
-            return Err(Error::NoCompiler { device: device.into() });
-        }
-        let mut version = (0, 0);
-        unsafe { sys::nvrtcVersion(&mut version.0, &mut version.1) }.result()?;
+    pub fn new(nvrtc: Nvrtc, (major, minor): (u32, u32)) -> Self {
         let mut compiler = Compiler {
             architecture: format!("-arch=sm_{major}{minor}"),
             names: Vec::new(),
             texts: Vec::new(),
-            digest: Sha256::new_with_prefix(format!("{version:?}")),
+            digest: Sha256::new_with_prefix(format!("{:?}", nvrtc.version)),
+            nvrtc,
         };
         compiler.add_sources(&KERNELS);
-        Ok(compiler)
+        compiler
     }
 
     fn add_sources(&mut self, folder: &Dir<'_>) {
@@ -67,45 +55,11 @@ impl Compiler {
     }
 
     pub fn compile(&self, kernel: &Kernel) -> Result<Vec<u8>, Error> {
-        let source = CString::new(format!("#include \"{}\"\n", kernel.file)).expect("file names are text");
-        let [texts, names] =
-            [&self.texts, &self.names].map(|all| all.iter().map(|s| s.as_ptr()).collect::<Vec<_>>());
-        let mut program = ptr::null_mut();
-        // SAFETY: the strings outlive the program, and the image has the size that NVRTC asks for.
-        unsafe {
-            let count = names.len() as i32;
-            sys::nvrtcCreateProgram(
-                &mut program,
-                source.as_ptr(),
-                ptr::null(),
-                count,
-                texts.as_ptr(),
-                names.as_ptr(),
-            )
-            .result()?;
-            let image = match result::compile_program(program, &self.options(kernel)) {
-                Ok(()) => image(program),
-                Err(NvrtcError(code)) => {
-                    Err(Error::Compiler(format!("{code:?} in {}: {}", kernel.file, log(program))))
-                }
-            };
-            result::destroy_program(program)?;
-            image
-        }
+        let c_string = |text| CString::new(text).expect("file names and options are text");
+        let source = c_string(format!("#include \"{}\"\n", kernel.file));
+        let options: Vec<_> = self.options(kernel).into_iter().map(c_string).collect();
+        self.nvrtc.compile(&source, (&self.names, &self.texts), &options)
     }
-}
-
-unsafe fn image(program: sys::nvrtcProgram) -> Result<Vec<u8>, Error> {
-    let mut size = 0;
-    unsafe { sys::nvrtcGetCUBINSize(program, &mut size) }.result()?;
-    let mut image = vec![0; size];
-    unsafe { sys::nvrtcGetCUBIN(program, image.as_mut_ptr().cast()) }.result()?;
-    Ok(image)
-}
-
-unsafe fn log(program: sys::nvrtcProgram) -> String {
-    let log: Vec<c_char> = unsafe { result::get_program_log(program) }.unwrap_or_default();
-    CStr::from_bytes_until_nul(bytemuck::cast_slice(&log)).unwrap_or_default().to_string_lossy().trim().into()
 }
 
 #[cfg(test)]
@@ -113,13 +67,13 @@ mod tests {
     use rayon::prelude::*;
 
     use super::*;
-    use crate::cuda::{Workshop, variant};
+    use crate::cuda::{Target, all_kernels};
 
     /// Compiling every width for every card would take too long, so the cards share the widths.
     /// Each still compiles every source file. These tests need the real NVRTC.
     fn compile_share(capability: (u32, u32), share: usize) {
-        let compiler = Compiler::new(capability, "absent card").unwrap();
-        let kernels = [variant::all(capability), vec![Workshop::kernel()]].concat();
+        let compiler = Compiler::new(Nvrtc::find(Target::default()).unwrap(), capability);
+        let kernels = all_kernels(capability);
         let files: Vec<_> = kernels.chunk_by(|a, b| a.file == b.file).collect();
         files.par_iter().map(|widths| &widths[share * (widths.len() - 1) / 3]).for_each(|kernel| {
             let image = compiler.compile(kernel).unwrap_or_else(|error| panic!("{kernel:?}: {error}"));

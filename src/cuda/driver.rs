@@ -1,6 +1,7 @@
 //! The few driver objects that we use, with errors that say what was being done. Each frees itself.
 
 use std::ffi::{CStr, c_void};
+use std::path::PathBuf;
 use std::ptr::{self, NonNull};
 
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUfunction_attribute, CUresult};
@@ -9,6 +10,7 @@ use cudarc::driver::{DriverError, result};
 use super::Error;
 use super::batch::Batch;
 use super::variant::{Card, Variant};
+use crate::gmp::file_of;
 
 const OLDEST_CAPABILITY: (u32, u32) = (7, 5);
 
@@ -38,22 +40,44 @@ struct Handle<T>(T);
 unsafe impl<T> Send for Handle<T> {}
 unsafe impl<T> Sync for Handle<T> {}
 
-/// The device's primary context, shared with the program if it uses CUDA too. It is never released.
-pub struct Context(Handle<sys::CUcontext>);
+/// The driver, once it has started.
+pub struct Driver {
+    /// The latest version of CUDA that it supports.
+    pub cuda: (u32, u32),
+    pub devices: u32,
+}
 
-impl Context {
-    /// Also enters the context, and returns the device's name and properties.
-    pub fn open(ordinal: u32) -> Result<(Self, String, Card), Error> {
+impl Driver {
+    pub fn start() -> Result<Self, Error> {
         if !unsafe { sys::is_culib_present() } {
             return Err(Error::NoDriver);
         }
         result::init().to("start")?;
-        let count = result::device::get_count().to("count the devices")? as u32;
-        let last = count.checked_sub(1).ok_or(Error::NoDevice)?;
+        let mut version = 0;
+        unsafe { sys::cuDriverGetVersion(&mut version) }.result().to("tell its version")?;
+        let devices = result::device::get_count().to("count the devices")? as u32;
+        Ok(Driver { cuda: (version as u32 / 1000, version as u32 % 1000 / 10), devices })
+    }
+
+    pub fn file(&self) -> Option<PathBuf> {
+        file_of(*unsafe { sys::culib().get(b"cuInit") }.ok()?)
+    }
+
+    fn device(&self, ordinal: u32) -> Result<sys::CUdevice, Error> {
+        let last = self.devices.checked_sub(1).ok_or(Error::NoDevice)?;
         if ordinal > last {
             return Err(Error::NoSuchDevice { ordinal, last });
         }
-        let device = result::device::get(ordinal as i32).to("find the device")?;
+        result::device::get(ordinal as i32).to("find the device")
+    }
+
+    pub fn bytes(&self, ordinal: u32) -> Result<usize, Error> {
+        unsafe { result::device::total_mem(self.device(ordinal)?) }.to("describe the device")
+    }
+
+    /// A device's name and properties.
+    pub fn card(&self, ordinal: u32) -> Result<(String, Card), Error> {
+        let device = self.device(ordinal)?;
         let name = result::device::get_name(device).to("name the device")?;
         let attribute = |which| {
             unsafe { result::device::get_attribute(device, which) }
@@ -70,14 +94,37 @@ impl Context {
                 Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
             )?,
         };
-        if card.capability < OLDEST_CAPABILITY {
-            return Err(Error::OldDevice { name, capability: card.capability });
-        }
-        let context = Context(Handle(unsafe { result::primary_ctx::retain(device) }.to("make a context")?));
-        context.enter()?;
-        Ok((context, name, card))
+        Ok((name, card))
     }
 
+    /// The same, if the kernels can run on it.
+    pub fn suitable_card(&self, ordinal: u32) -> Result<(String, Card), Error> {
+        let (name, card) = self.card(ordinal)?;
+        check_capability(&name, card.capability)?;
+        Ok((name, card))
+    }
+
+    /// Also enters the context.
+    pub fn context(&self, ordinal: u32) -> Result<Context, Error> {
+        let context = unsafe { result::primary_ctx::retain(self.device(ordinal)?) }.to("make a context")?;
+        let context = Context(Handle(context));
+        context.enter()?;
+        Ok(context)
+    }
+}
+
+pub fn check_capability(name: &str, capability: (u32, u32)) -> Result<(), Error> {
+    if capability < OLDEST_CAPABILITY {
+        Err(Error::OldDevice { name: name.into(), capability })
+    } else {
+        Ok(())
+    }
+}
+
+/// The device's primary context, shared with the program if it uses CUDA too. It is never released.
+pub struct Context(Handle<sys::CUcontext>);
+
+impl Context {
     pub fn enter(&self) -> Result<(), Error> {
         unsafe { result::ctx::set_current(self.0.0) }.to("enter the context")
     }

@@ -10,11 +10,10 @@ pub enum Error {
     NoSuchDevice { ordinal: u32, last: u32 },
     #[error("the {name} has compute capability {}.{}, and the kernels need 7.5", capability.0, capability.1)]
     OldDevice { name: String, capability: (u32, u32) },
-    #[error(
-        "found an {device} but no NVRTC; install the CUDA toolkit, or `pip install nvidia-cuda-nvrtc` \
-         and put its lib folder on LD_LIBRARY_PATH"
-    )]
-    NoCompiler { device: String },
+    #[error("{flaw}; {remedy}")]
+    NoCompiler { flaw: String, remedy: String },
+    #[error("kernels cannot be cached: {0}")]
+    Cache(String),
     #[error("NVRTC failed: {0}")]
     Compiler(String),
     #[error("CUDA failed to {action}: {cause}")]

@@ -14,8 +14,10 @@ mod exit;
 mod heap;
 mod huge;
 mod lane;
+mod nvrtc;
 mod program;
 mod sums;
+mod supply;
 mod variant;
 
 use std::sync::{Arc, Mutex, OnceLock};
@@ -24,15 +26,18 @@ use foldhash::HashMap;
 use rayon::ThreadPool;
 
 pub use array::{Array, Survey};
+pub use cache::Cache;
+pub use driver::{Driver, check_capability};
 pub use error::Error;
-pub use exit::quiesce;
+pub use exit::{guarded, quiesce};
 pub use huge::{Staging, Transfer, Workshop};
+pub use nvrtc::{Nvrtc, Target};
 pub use program::Fetch;
+pub use supply::{Supply, all_kernels};
 pub use variant::Kernel;
 
 use crate::cost;
 use crate::plan::Shape;
-use cache::Cache;
 use clock::KernelClock;
 use compile::Compiler;
 use driver::{Context, Function};
@@ -59,8 +64,11 @@ pub struct Device {
 impl Device {
     pub fn open(ordinal: u32, memory_cap: Option<usize>) -> Result<Self, Error> {
         exit::guarded(|| {
-            let (context, name, card) = Context::open(ordinal)?;
-            let compiler = Compiler::new(card.capability, &name)?;
+            let driver = Driver::start()?;
+            let (name, card) = driver.suitable_card(ordinal)?;
+            let nvrtc = Nvrtc::find(Target { capability: Some(card.capability), cuda: Some(driver.cuda.0) })?;
+            let compiler = Compiler::new(nvrtc, card.capability);
+            let context = driver.context(ordinal)?;
             exit::register();
             let free = context.free_bytes()?;
             Ok(Device {
@@ -103,6 +111,12 @@ impl Device {
     /// Makes a kernel ready. A failure is kept for the run that needs the kernel.
     pub fn load(&self, kernel: &Kernel) {
         let _ = self.function(kernel);
+    }
+
+    /// Whether the compiler and the driver work together. The cache would hide a broken compiler.
+    pub fn try_a_kernel(&self) -> Result<(), Error> {
+        let kernel = variant::survey(1, &self.card).kernel;
+        exit::guarded(|| Function::load(&self.compiler.compile(&kernel)?, &self.card).map(drop))
     }
 
     fn is_needlessly_long(&self, shape: &Shape) -> bool {

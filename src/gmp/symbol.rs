@@ -1,8 +1,11 @@
 //! Finds functions in the system's GMP. Each is looked up on its first call: other libraries'
 //! constructors may call GMP before ours could run, and an older GMP lacks some of them.
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, OsStr, c_char, c_void};
 use std::io::Write;
+use std::mem::MaybeUninit;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 use std::ptr;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
@@ -51,6 +54,21 @@ pub fn version() -> &'static CStr {
     let version = find(c"__gmp_version").cast::<*const c_char>();
     // SAFETY: the symbol is a constant pointer to a C string.
     unsafe { version.as_ref().map_or(c"not found", |text| CStr::from_ptr(*text)) }
+}
+
+/// Where the system's GMP lies.
+pub fn file() -> Option<PathBuf> {
+    file_of(find(c"__gmpz_init"))
+}
+
+/// The loaded file that holds an address.
+pub fn file_of(address: *const c_void) -> Option<PathBuf> {
+    let mut info = MaybeUninit::<libc::Dl_info>::uninit();
+    // SAFETY: `dladdr` accepts any address, and fills `info` when it succeeds.
+    let name = unsafe {
+        (libc::dladdr(address, info.as_mut_ptr()) != 0).then(|| CStr::from_ptr(info.assume_init().dli_fname))
+    };
+    Some(OsStr::from_bytes(name?.to_bytes()).into())
 }
 
 fn abort_for_lack_of(name: &CStr) -> ! {

@@ -43,7 +43,7 @@ fn no_driver() {
 
 #[test]
 fn no_nvrtc() {
-    check_absence("NVRTC", |child| child.without("nvrtc"));
+    check_absence("NVRTC", |child| child.with("GMPGPU_NVRTC", "/nonexistent"));
 }
 
 #[test]

@@ -57,7 +57,6 @@ pub fn select(shape: &Shape) -> Variant {
     Variant { option, ..Variant::new(Kernel::new(file, layout, &[]), blocks_for(shape.count, layout)) }
 }
 
-#[cfg(test)]
 pub fn all() -> Vec<Kernel> {
     let kernels = |(file, ops): (_, &[(Op, u32)])| {
         layouts(ops[0].0).iter().map(move |&layout| Kernel::new(file, layout, &[]))

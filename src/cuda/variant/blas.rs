@@ -17,7 +17,6 @@ pub fn sums(precision: u32, count: usize, card: &Card) -> Variant {
     Variant::new(kernel(layout), blocks_for(count, layout))
 }
 
-#[cfg(test)]
 pub fn all() -> Vec<Kernel> {
     MANY.into_iter().chain(FEW.into_iter().filter(|layout| !MANY.contains(layout))).map(kernel).collect()
 }

@@ -20,7 +20,6 @@ pub fn select(shape: &Shape) -> Variant {
     Variant::new(Kernel::new(file, layout, &[]), blocks_for(shape.count, layout))
 }
 
-#[cfg(test)]
 pub fn all() -> Vec<Kernel> {
     let widths = |(op, file, most_words): (Op, _, _)| {
         let classes = (8..).map_while(move |log| op.class(&[1 << log; 2]));

@@ -41,7 +41,6 @@ pub fn select(shape: &Shape) -> Variant {
     }
 }
 
-#[cfg(test)]
 pub fn all() -> Vec<Kernel> {
     let kernels = |(file, layouts, _): (_, &'static [Layout], _)| {
         layouts.iter().map(move |&layout| Kernel::new(file, layout, &[]))

@@ -71,7 +71,6 @@ pub fn select(shape: &Shape, card: &Card) -> Variant {
 }
 
 /// Every kernel that [`select`] can choose for such a card, with those of one file side by side.
-#[cfg(test)]
 pub fn all(capability: (u32, u32)) -> Vec<Kernel> {
     [
         arithmetic::all(),
@@ -102,6 +101,18 @@ const MOST_BLOCKS: u64 = (1 << 31) / THREADS as u64;
 impl Kernel {
     fn new(file: &'static str, (words, lanes): Layout, more: &[(&'static str, u32)]) -> Self {
         Kernel { file, defines: [&[("WORDS", words), ("LANES", lanes), ("THREADS", THREADS)], more].concat() }
+    }
+
+    pub fn family(&self) -> &'static str {
+        self.file.trim_end_matches(".cu")
+    }
+
+    /// The width of the numbers that its lanes hold, if it has a layout.
+    pub fn bits(&self) -> Option<u32> {
+        match self.defines[..] {
+            [("WORDS", words), ("LANES", lanes), ..] => Some(32 * words * lanes),
+            _ => None,
+        }
     }
 }
 

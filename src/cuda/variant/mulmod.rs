@@ -21,7 +21,6 @@ pub fn select(shape: &Shape, card: &Card) -> Variant {
     Variant::new(general(layout), blocks_for(shape.count, layout))
 }
 
-#[cfg(test)]
 pub fn all(capability: (u32, u32)) -> Vec<Kernel> {
     let tensor = TENSOR.into_iter().filter(|_| capability >= TENSOR_CAPABILITY).map(tensor);
     QUADRATIC.into_iter().map(general_layout).map(general).chain(tensor).collect()

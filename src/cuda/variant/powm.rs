@@ -22,7 +22,6 @@ pub fn select(shape: &Shape, card: &Card) -> Variant {
     Variant { option: window, scratch_bytes, ..variant }
 }
 
-#[cfg(test)]
 pub fn all(capability: (u32, u32)) -> Vec<Kernel> {
     let methods =
         Method::ALL.into_iter().filter(|&method| method != Method::Tensor || capability >= TENSOR_CAPABILITY);

@@ -35,7 +35,6 @@ pub fn select(shape: &Shape, card: &Card) -> Variant {
     }
 }
 
-#[cfg(test)]
 pub fn all() -> Vec<Kernel> {
     LAYOUTS.map(kernel).to_vec()
 }

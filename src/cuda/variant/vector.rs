@@ -20,7 +20,6 @@ pub fn survey(count: usize, card: &Card) -> Variant {
     )
 }
 
-#[cfg(test)]
 pub fn all() -> Vec<Kernel> {
     vec![Kernel::new("gather.cu", GATHER, &[]), Kernel::new("survey.cu", SURVEY, &[])]
 }

@@ -1,0 +1,29 @@
+//! `gmpgpu info`: prints what the library finds on this machine.
+
+use std::env;
+use std::io::{self, Write};
+
+use anyhow::Result;
+
+use crate::library::{self, Finding, Library};
+
+pub fn info() -> Result<i32> {
+    let machine = Library::open()?.machine()?;
+    let mut out = io::stdout().lock();
+    writeln!(out, "{:<10}{}, {}", "gmpgpu", env!("CARGO_PKG_VERSION"), library::path()?.display())?;
+    for Finding { subject, text, remedy } in &machine.findings {
+        writeln!(out, "{subject:<10}{text}")?;
+        if let Some(remedy) = remedy {
+            writeln!(out, "{:<10}To mend: {remedy}", "")?;
+        }
+    }
+    writeln!(out)?;
+    for (name, value) in &machine.settings {
+        let is_set = env::var_os(name).is_some_and(|value| !value.is_empty());
+        writeln!(out, "{name:<19}{value}{}", if is_set { "" } else { " (default)" })?;
+    }
+    let verdict =
+        if machine.usable { "A GPU is usable." } else { "No GPU is usable, so work runs on the host." };
+    writeln!(out, "\n{verdict}")?;
+    Ok(i32::from(!machine.usable))
+}

@@ -1,0 +1,106 @@
+//! Finds the library that belongs to this command, and asks it what src/setup answers.
+
+#![allow(unsafe_code)]
+
+use std::env;
+use std::error::Error;
+use std::ffi::{CStr, c_char};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+pub const SONAME: &str = "libgmpgpu.so.0";
+
+#[derive(Deserialize)]
+pub struct Machine {
+    pub findings: Vec<Finding>,
+    pub settings: Vec<(String, String)>,
+    pub usable: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Finding {
+    pub subject: String,
+    pub text: String,
+    pub remedy: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Catalogue {
+    pub architecture: u32,
+    pub nvrtc: String,
+    pub folder: String,
+    pub kernels: Vec<Kernel>,
+}
+
+#[derive(Deserialize)]
+pub struct Kernel {
+    pub family: String,
+    pub bits: Option<u32>,
+    pub cached: bool,
+}
+
+/// Beside the command in a build, or in ../lib once installed.
+pub fn path() -> Result<PathBuf> {
+    let command = env::current_exe().context("cannot tell where this command lies")?;
+    let beside = command.parent().expect("a file has a folder");
+    let installed = beside.parent().unwrap_or(beside).join("lib");
+    let places = [beside.join(SONAME), beside.join("libgmpgpu.so"), installed.join(SONAME)];
+    places.into_iter().find(|path| path.is_file()).with_context(|| {
+        format!(
+            "{SONAME} is neither in {} nor in {}; run `make install`",
+            beside.display(),
+            installed.display()
+        )
+    })
+}
+
+pub struct Library(libloading::Library);
+
+impl Library {
+    pub fn open() -> Result<Self> {
+        let path = path()?;
+        // SAFETY: loading it runs nothing.
+        unsafe { libloading::Library::new(&path) }.map(Library).map_err(|error| {
+            let cause = error.source().map_or(error.to_string(), ToString::to_string);
+            let remedy = match cause.contains("libgmp.so") {
+                true => "install GMP 6.2 or later (Debian and Ubuntu: `apt install libgmp10`)",
+                false => "build and install gmpgpu again on this machine",
+            };
+            anyhow!("cannot load {}: {cause}; {remedy}", path.display())
+        })
+    }
+
+    pub fn machine(&self) -> Result<Machine> {
+        self.ask("gmpgpu_command_findings", |entry: extern "C" fn() -> _| entry())
+    }
+
+    /// The kernels for an architecture, or else for the device in use.
+    pub fn catalogue(&self, architecture: Option<u32>) -> Result<Catalogue> {
+        let call = |entry: extern "C" fn(u32) -> _| entry(architecture.unwrap_or(0));
+        self.ask::<_, Result<_, String>>("gmpgpu_command_kernels", call)?.map_err(anyhow::Error::msg)
+    }
+
+    /// Compiles the kernel at that place in the catalogue into the cache.
+    pub fn compile(&self, place: usize) -> Result<()> {
+        let call = |entry: extern "C" fn(usize) -> _| entry(place);
+        self.ask::<_, Result<_, String>>("gmpgpu_command_compile", call)?.map_err(anyhow::Error::msg)
+    }
+
+    fn ask<F: Copy, T: DeserializeOwned>(
+        &self,
+        name: &str,
+        call: impl FnOnce(F) -> *mut c_char,
+    ) -> Result<T> {
+        const MISMATCH: &str = "the library is of another release than this command; install both again";
+        // SAFETY: the types are those of src/abi/command.rs, and the answer is a C string from malloc.
+        unsafe {
+            let answer = call(*self.0.get(name).ok().context(MISMATCH)?);
+            let value = serde_json::from_slice(CStr::from_ptr(answer).to_bytes());
+            libc::free(answer.cast());
+            value.context(MISMATCH)
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! The few calls into the C library that Rust's own does not offer as we need them.
+
+#![allow(unsafe_code)]
+
+use std::ffi::{CString, OsStr, OsString, c_int};
+use std::io::{self, Write};
+use std::mem::MaybeUninit;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::{env, ptr};
+
+fn c_string(text: &OsStr) -> CString {
+    CString::new(text.as_bytes()).expect("arguments and paths hold no NUL")
+}
+
+/// Replaces this process, whose only thread this must be, with a program and its arguments. Unlike
+/// `Command::exec` it leaves SIGPIPE as it is.
+pub fn exec(words: &[OsString], variables: &[(&str, OsString)]) -> io::Error {
+    let words: Vec<_> = words.iter().map(|word| c_string(word)).collect();
+    let pointers: Vec<_> = words.iter().map(|word| word.as_ptr()).chain([ptr::null()]).collect();
+    // SAFETY: no other thread reads the environment, and the list ends with a null.
+    unsafe {
+        variables.iter().for_each(|(name, value)| env::set_var(name, value));
+        libc::execvp(pointers[0], pointers.as_ptr());
+    }
+    io::Error::last_os_error()
+}
+
+/// Ends the process without its exit handlers, which would pull NVRTC from under compiles that still run.
+pub fn leave(status: c_int) -> ! {
+    let _ = io::stdout().flush();
+    // SAFETY: it takes any status.
+    unsafe { libc::_exit(status) }
+}
+
+/// Whether this user has `W_OK` or `X_OK` for a path.
+pub fn access(path: &Path, permission: c_int) -> io::Result<()> {
+    // SAFETY: the path ends with a NUL.
+    let status = unsafe { libc::access(c_string(path.as_os_str()).as_ptr(), permission) };
+    if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+}
+
+pub fn user_and_group() -> (u32, u32) {
+    // SAFETY: neither can fail.
+    unsafe { (libc::getuid(), libc::getgid()) }
+}
+
+pub fn has_capabilities(file: &Path) -> bool {
+    let file = c_string(file.as_os_str());
+    // SAFETY: with a size of 0 it only measures.
+    unsafe { libc::getxattr(file.as_ptr(), c"security.capability".as_ptr(), ptr::null_mut(), 0) > 0 }
+}
+
+/// SIGINT and SIGTERM, held back for one thread to take. NVRTC's own handlers thus never see them.
+pub struct Interrupts(libc::sigset_t);
+
+impl Interrupts {
+    pub fn block() -> Self {
+        let mut set = MaybeUninit::uninit();
+        // SAFETY: `sigemptyset` fills the set.
+        unsafe {
+            libc::sigemptyset(set.as_mut_ptr());
+            libc::sigaddset(set.as_mut_ptr(), libc::SIGINT);
+            libc::sigaddset(set.as_mut_ptr(), libc::SIGTERM);
+            libc::pthread_sigmask(libc::SIG_BLOCK, set.as_ptr(), ptr::null_mut());
+            Interrupts(set.assume_init())
+        }
+    }
+
+    pub fn wait(&self) -> c_int {
+        let mut signal = 0;
+        // SAFETY: the set is valid.
+        unsafe { libc::sigwait(&self.0, &mut signal) };
+        signal
+    }
+
+    /// A shell stops a script only if the signal itself ended the command.
+    pub fn die_of(signal: c_int) -> ! {
+        // SAFETY: the set is valid, and the default action ends the process.
+        unsafe {
+            libc::signal(signal, libc::SIG_DFL);
+            libc::pthread_sigmask(libc::SIG_UNBLOCK, &Interrupts::block().0, ptr::null_mut());
+            libc::raise(signal);
+        }
+        leave(128 + signal)
+    }
+}

@@ -1,0 +1,175 @@
+//! NVIDIA's run-time compiler. A machine may have several, so we choose one and call it by its own handle;
+//! cudarc would take the first that the loader offers.
+
+mod search;
+
+use std::error::Error as _;
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
+use std::ptr;
+
+use libloading::Library;
+
+use super::Error;
+use crate::gmp::file_of;
+use crate::settings::SETTINGS;
+
+type Program = *mut c_void;
+type Text = *const c_char;
+
+/// Has the last of the functions that we call to be added, in CUDA 11.2.
+const NEWEST_FUNCTION: &str = "nvrtcGetSupportedArchs";
+
+/// What a compiler has to suit, as far as it is known.
+#[derive(Clone, Copy, Default)]
+pub struct Target {
+    pub capability: Option<(u32, u32)>,
+    /// The major version of CUDA that the driver supports. It loads no image from a later one.
+    pub cuda: Option<u32>,
+}
+
+pub struct Nvrtc {
+    // It registers exit handlers, so it is never closed.
+    library: ManuallyDrop<Library>,
+    pub path: PathBuf,
+    pub version: (c_int, c_int),
+}
+
+/// Calls a function with arguments of the given types.
+macro_rules! call {
+    ($nvrtc:expr, $name:ident($($argument:expr => $type:ty),*)) => {
+        $nvrtc
+            .function::<unsafe extern "C" fn($($type),*) -> c_int>(stringify!($name))
+            .and_then(|function| $nvrtc.check(function($($argument),*)))
+    };
+}
+
+impl Nvrtc {
+    /// The one that `GMPGPU_NVRTC` names, or else the first that suits the target.
+    pub fn find(target: Target) -> Result<Self, Error> {
+        let named = SETTINGS.nvrtc.as_deref();
+        let mut first_flaw = None;
+        for path in search::candidates(named) {
+            let flaw = match Nvrtc::open(&path) {
+                Ok(mut nvrtc) => match nvrtc.examine(target)? {
+                    None => return Ok(nvrtc.with_builtins()),
+                    Some(flaw) => format!("the NVRTC {} {flaw}", nvrtc.path.display()),
+                },
+                // The loader was asked for a name on the chance that it has it.
+                Err(cause) if path.is_relative() && cause.contains("No such file") => continue,
+                Err(cause) => format!("NVRTC does not load: {cause}"),
+            };
+            first_flaw.get_or_insert(flaw);
+        }
+        let flaw = first_flaw.unwrap_or("no NVRTC (libnvrtc) was found".into());
+        let package = match target.cuda {
+            Some(major @ ..13) => format!("nvidia-cuda-nvrtc-cu{major}"),
+            _ => "nvidia-cuda-nvrtc".into(),
+        };
+        let remedy = match named {
+            Some(path) => format!("correct or unset GMPGPU_NVRTC, which is {}", path.display()),
+            None => format!(
+                "run `pip install --upgrade {package}` or install the CUDA toolkit; \
+                 GMPGPU_NVRTC can name a copy in an unusual place"
+            ),
+        };
+        Err(Error::NoCompiler { flaw, remedy })
+    }
+
+    fn open(path: &Path) -> Result<Self, String> {
+        let library = unsafe { Library::new(path) }
+            .map_err(|error| error.source().map_or(error.to_string(), ToString::to_string))?;
+        let known = unsafe { library.get::<*const c_void>("nvrtcVersion") };
+        let path = known.ok().and_then(|function| file_of(*function)).unwrap_or(path.into());
+        Ok(Nvrtc { library: ManuallyDrop::new(library), path, version: (0, 0) })
+    }
+
+    /// Reads the version, and says why this compiler will not do, if it will not.
+    fn examine(&mut self, target: Target) -> Result<Option<String>, Error> {
+        if self.function::<*const c_void>(NEWEST_FUNCTION).is_err() {
+            return Ok(Some("is older than 11.2, or is another library".into()));
+        }
+        let (mut major, mut minor) = (0, 0);
+        unsafe { call!(self, nvrtcVersion(&mut major => *mut c_int, &mut minor => *mut c_int)) }?;
+        self.version = (major, minor);
+        if let Some(cuda) = target.cuda.filter(|&cuda| major as u32 > cuda) {
+            return Ok(Some(format!("is of CUDA {major}, but the driver supports only CUDA {cuda}")));
+        }
+        let Some((high, low)) = target.capability else { return Ok(None) };
+        let is_known = self.architectures()?.contains(&((10 * high + low) as c_int));
+        Ok((!is_known).then(|| format!("({major}.{minor}) does not know compute capability {high}.{low}")))
+    }
+
+    fn architectures(&self) -> Result<Vec<c_int>, Error> {
+        let mut count = 0;
+        unsafe { call!(self, nvrtcGetNumSupportedArchs(&mut count => *mut c_int)) }?;
+        let mut architectures = vec![0; count as usize];
+        unsafe { call!(self, nvrtcGetSupportedArchs(architectures.as_mut_ptr() => *mut c_int)) }?;
+        Ok(architectures)
+    }
+
+    /// A compile asks the loader for this library by name, which finds it off its path only if it is open.
+    fn with_builtins(self) -> Self {
+        let (major, minor) = self.version;
+        let builtins = self.path.with_file_name(format!("libnvrtc-builtins.so.{major}.{minor}"));
+        std::mem::forget(unsafe { Library::new(&builtins) });
+        self
+    }
+
+    /// The cubin of a source that may include the named texts.
+    pub fn compile(
+        &self,
+        source: &CStr,
+        (names, texts): (&[CString], &[CString]),
+        options: &[CString],
+    ) -> Result<Vec<u8>, Error> {
+        assert_eq!(names.len(), texts.len());
+        let [names, texts, options] =
+            [names, texts, options].map(|all| all.iter().map(|text| text.as_ptr()).collect::<Vec<_>>());
+        let mut program = ptr::null_mut();
+        // SAFETY: the strings outlive the program.
+        unsafe {
+            call!(self, nvrtcCreateProgram(
+                &mut program => *mut Program, source.as_ptr() => Text, ptr::null() => Text,
+                names.len() as c_int => c_int, texts.as_ptr() => *const Text, names.as_ptr() => *const Text
+            ))?;
+            let compiled = call!(self, nvrtcCompileProgram(
+                program => Program, options.len() as c_int => c_int, options.as_ptr() => *const Text
+            ));
+            let image = match compiled {
+                Err(Error::Compiler(cause)) => {
+                    let log = self.output(program, "nvrtcGetProgramLog").unwrap_or_default();
+                    let log = String::from_utf8_lossy(&log);
+                    Err(Error::Compiler(format!("{cause}: {}", log.trim_end_matches(['\0', '\n']))))
+                }
+                other => other.and_then(|()| self.output(program, "nvrtcGetCUBIN")),
+            };
+            call!(self, nvrtcDestroyProgram(&mut program => *mut Program))?;
+            image
+        }
+    }
+
+    /// Calls one of the getters that have a twin for their size.
+    unsafe fn output(&self, program: Program, getter: &str) -> Result<Vec<u8>, Error> {
+        type Getter<T> = unsafe extern "C" fn(Program, *mut T) -> c_int;
+        let mut size = 0;
+        self.check(unsafe { self.function::<Getter<usize>>(&format!("{getter}Size"))?(program, &mut size) })?;
+        let mut bytes = vec![0; size];
+        self.check(unsafe { self.function::<Getter<u8>>(getter)?(program, bytes.as_mut_ptr()) })?;
+        Ok(bytes)
+    }
+
+    fn function<F: Copy>(&self, name: &str) -> Result<F, Error> {
+        // SAFETY: the library stays open, and each caller gives the type that nvrtc.h declares.
+        unsafe { self.library.get(name) }.map(|function| *function).map_err(|_| Error::Incompatible)
+    }
+
+    fn check(&self, status: c_int) -> Result<(), Error> {
+        if status == 0 {
+            return Ok(());
+        }
+        let name = self.function::<unsafe extern "C" fn(c_int) -> Text>("nvrtcGetErrorString")?;
+        Err(Error::Compiler(unsafe { CStr::from_ptr(name(status)) }.to_string_lossy().into()))
+    }
+}

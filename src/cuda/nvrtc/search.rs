@@ -1,0 +1,73 @@
+//! Where NVRTC may be: on the loader's path, in a CUDA toolkit, or where pip or conda put it.
+
+use std::env;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{self, Path, PathBuf};
+
+const NAMES: [&str; 4] = ["libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"];
+const USUAL_TOOLKITS: [&str; 2] = ["/usr/local/cuda", "/opt/cuda"];
+
+/// Names for the loader and absolute paths, the best first. `named` is a file or its folder.
+pub fn candidates(named: Option<&Path>) -> Box<dyn Iterator<Item = PathBuf>> {
+    let on_the_path = NAMES.into_iter().map(PathBuf::from);
+    // Whoever starts a setuid program must not choose the code that it loads.
+    if unsafe { libc::getauxval(libc::AT_SECURE) } != 0 {
+        return Box::new(on_the_path);
+    }
+    match named.and_then(|path| path::absolute(path).ok()) {
+        Some(folder) if folder.is_dir() => Box::new(libraries_in(folder)),
+        Some(file) => Box::new([file].into_iter()),
+        None => Box::new(on_the_path.chain(folders().filter(|it| it.is_absolute()).flat_map(libraries_in))),
+    }
+}
+
+fn folders() -> impl Iterator<Item = PathBuf> {
+    let of_prefix = |prefix: PathBuf| {
+        let own = ["lib", "lib64"].map(|name| prefix.join(name));
+        let pythons: Vec<_> = own.iter().flat_map(|folder| entries(folder, "python3")).collect();
+        let sites = pythons
+            .into_iter()
+            .flat_map(|python| ["site-packages", "dist-packages"].map(|name| python.join(name)));
+        sites.flat_map(wheels).chain(own)
+    };
+    list("PYTHONPATH").into_iter().flat_map(wheels).chain(prefixes().into_iter().flat_map(of_prefix))
+}
+
+/// The installations that the environment points to, then the usual ones.
+fn prefixes() -> Vec<PathBuf> {
+    let environments = ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().flat_map(list);
+    let mut toolkits = [list("CUDA_HOME"), list("CUDA_PATH")].concat();
+    if toolkits.is_empty() {
+        toolkits.extend(USUAL_TOOLKITS.map(PathBuf::from));
+    }
+    // pip installs into the prefix of its own command, or else under the home.
+    let has_tools =
+        |folder: &PathBuf| ["python3", "pip", "nvcc"].iter().any(|tool| folder.join(tool).exists());
+    let of_tools = list("PATH").into_iter().filter(has_tools).filter_map(|bin| Some(bin.parent()?.into()));
+    environments
+        .chain(toolkits)
+        .chain(env::home_dir().map(|home| home.join(".local")))
+        .chain(of_tools)
+        .collect()
+}
+
+/// The folders in which NVIDIA's wheels keep it: nvidia/cu13 and later, and before that nvidia/cuda_nvrtc.
+fn wheels(site: PathBuf) -> impl Iterator<Item = PathBuf> {
+    entries(&site.join("nvidia"), "cu").into_iter().map(|wheel| wheel.join("lib"))
+}
+
+fn libraries_in(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
+    entries(&folder, NAMES[0]).into_iter().rev()
+}
+
+fn entries(folder: &Path, start: &str) -> Vec<PathBuf> {
+    let all = folder.read_dir().into_iter().flatten().flatten();
+    let matching = all.filter(|entry| entry.file_name().as_bytes().starts_with(start.as_bytes()));
+    let mut paths: Vec<_> = matching.map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+fn list(variable: &str) -> Vec<PathBuf> {
+    env::var_os(variable).map_or(Vec::new(), |paths| env::split_paths(&paths).collect())
+}
