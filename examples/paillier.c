@@ -261,6 +261,8 @@ int main(int argc, char **argv) {
     mpz_inits(sum, total, NULL);
     double start = now();
     encrypt_all(sum, sample, sample_size, &list, &key);
+    decrypt(total, sum, &key);
+    if (mpz_cmp(total, list.total) != 0) errx(1, "the decrypted total differs from the sum of the input");
     double seconds = now() - start, rate = list.count / seconds;
 
     start = now();
@@ -270,9 +272,6 @@ int main(int argc, char **argv) {
            rate / plain_rate);
     printf("plain GMP: %.1f numbers/s on one core; same ciphertexts on a sample of %zu\n", plain_rate,
            sample_size);
-
-    decrypt(total, sum, &key);
-    if (mpz_cmp(total, list.total) != 0) errx(1, "the decrypted total differs from the sum of the input");
     gmp_printf("total:     %Zd\n", total);
 
     for (size_t i = 0; i < list.count; i++) mpz_clear(list.values[i]);

@@ -35,3 +35,5 @@ test: test-pi
 test-pi: $(PI_PROGRAMS) $(LIBRARY) emulator
 	test "$$(target/release/pi 30)" = 3.141592653589793238462643383280
 	$(ON_EMULATOR) GMPGPU_HUGE_LIMBS=30 bench/run-programs $(LIBRARY) 20000 $(PI_PROGRAMS) >/dev/null
+
+include examples/defer/rules.mk

@@ -82,24 +82,43 @@ const OTHERS: &[Row] = &[
     ("mpn_set_str", &[Buffer(0), Text(c"\x01\x02\x03"), Word(3), Word(10)]),
 ];
 
+/// As a program that is built to defer makes them.
+const DEFERRED: &[&str] =
+    &["mpz_add", "mpz_mul", "mpz_addmul", "mpz_mod", "mpz_pow_ui", "mpf_add", "mpf_mul"];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    Plain,
+    OthersPending,
+    Deferred,
+}
+
 /// For a process that has not queued anything yet.
 pub fn with_nothing_pending(gmpgpu: Gmpgpu) -> Result<Vec<Comparison>> {
-    WATCHFUL.iter().chain(OTHERS).map(|&row| compare(gmpgpu, row, false)).collect()
+    let rows = WATCHFUL.iter().chain(OTHERS);
+    let deferred = rows.clone().filter(|(name, _)| DEFERRED.contains(name)).map(|row| (row, Way::Deferred));
+    rows.map(|row| (row, Way::Plain)).chain(deferred).map(|(&row, way)| compare(gmpgpu, row, way)).collect()
 }
 
 pub fn with_others_pending(gmpgpu: Gmpgpu) -> Result<Vec<Comparison>> {
-    WATCHFUL.iter().map(|&row| compare(gmpgpu, row, true)).collect()
+    WATCHFUL.iter().map(|&row| compare(gmpgpu, row, Way::OthersPending)).collect()
 }
 
 /// All sides work on the same memory, whose alignment would otherwise count.
-fn compare(gmpgpu: Gmpgpu, (name, arguments): Row, pending: bool) -> Result<Comparison> {
+fn compare(gmpgpu: Gmpgpu, (name, arguments): Row, way: Way) -> Result<Comparison> {
     let symbol = format!("__g{}", name.trim_start_matches('g'));
+    let pending = way == Way::OthersPending;
+    let (our_symbol, remark) = match way {
+        Way::Plain => (symbol.clone(), ""),
+        Way::OthersPending => (symbol.clone(), ", others pending"),
+        Way::Deferred => (format!("gmpgpu_deferred_{name}"), ", built to defer"),
+    };
     let queue: Binary = unsafe { gmpgpu.library.function("mpz_mul_gpu") };
     let operands = Rc::new(RefCell::new(Operands::new()));
     let (_, expected) = operands.borrow_mut().run(unsafe { GMP.function(&symbol) }, arguments);
-    let round = |library: Library| -> Round {
+    let round = |library: Library, symbol: &str| -> Round {
         let (function, operands, expected) =
-            (unsafe { library.function(&symbol) }, operands.clone(), expected.clone());
+            (unsafe { library.function(symbol) }, operands.clone(), expected.clone());
         let (factor, mut bystander) = (Int::random(64, 3), Int::zero());
         Box::new(move || {
             if pending {
@@ -114,12 +133,12 @@ fn compare(gmpgpu: Gmpgpu, (name, arguments): Row, pending: bool) -> Result<Comp
         })
     };
     Ok(Comparison {
-        name: format!("{name}{}", if pending { ", others pending" } else { "" }),
+        name: format!("{name}{remark}"),
         baseline_name: "GMP",
         calls_per_round: CALLS,
-        gmpgpu: round(gmpgpu.library),
-        baseline: round(*GMP),
-        past_the_entry: Some(round(Library::open(c"libgmp.so.10")?)),
+        gmpgpu: round(gmpgpu.library, &our_symbol),
+        baseline: round(*GMP, &symbol),
+        past_the_entry: Some(round(Library::open(c"libgmp.so.10")?, &symbol)),
     })
 }
 

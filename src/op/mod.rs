@@ -4,9 +4,11 @@
 
 mod class;
 mod precision;
+mod sign;
 
 pub use precision::Precision;
 use precision::float;
+pub use sign::Naturals;
 
 use crate::number::IntRef;
 
@@ -153,17 +155,6 @@ impl Op {
             FloatAddUi | FloatMulUi => position == 2,
             _ if self.floats() > 0 => (self.floats()..self.operands()).contains(&position),
             _ => position == 1 && (is_shift || matches!(self, PowUi | ProbabPrime)),
-        }
-    }
-
-    /// Whether an operand of this sign is a [`Fault`], or may be one.
-    pub fn may_fail_on(self, position: usize, sign: i32) -> bool {
-        use Op::*;
-        let divides = (Mod..=CdivQR).contains(&self) || self == FloatDiv;
-        match (self, position) {
-            (Sqrt | SqrtRem | FloatSqrt, 0) | (Powm, 1) => sign < 0,
-            (Powm | MulMod, 2) => sign == 0,
-            _ => divides && position == 1 && sign == 0,
         }
     }
 

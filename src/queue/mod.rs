@@ -16,7 +16,7 @@ use slotmap::SlotMap;
 use crate::engine::{Failure, Outcome, Site};
 use crate::float::FloatRef;
 use crate::number::{IntRef, Limb};
-use crate::op::{MAX_ARITY, Op, Widths};
+use crate::op::{MAX_ARITY, Naturals, Op, Widths};
 use crate::plan::ValueId;
 use crate::{cost, gmp, report};
 use draft::Draft;
@@ -90,6 +90,7 @@ pub struct Pending {
     known_as: (WindowNumber, ValueId),
     /// An upper bound.
     bits: u64,
+    is_natural: bool,
     /// The destination, and each unfinished window that imports it.
     holders: u32,
 }
@@ -184,8 +185,13 @@ impl Queue {
         covers: u8,
     ) -> [Ticket; RESULTS] {
         let (mut ids, mut widths) = ([ValueId::default(); MAX_ARITY], Widths::default());
+        let mut naturals = Naturals::default();
         for (position, &operand) in operands[..op.operands()].iter().enumerate() {
             widths[position] = self.measure(op, position, operand);
+            naturals[position] = match operand {
+                Operand::Pending(ticket) => self.values[ticket].is_natural,
+                ready => ready.sign() >= Some(0),
+            };
             ids[position] = match operand {
                 Operand::Ready(number) => self.draft.input(number),
                 Operand::ReadyFloat(float) => self.draft.float_input(float),
@@ -193,7 +199,7 @@ impl Queue {
                 Operand::Pending(ticket) => self.refer_to(ticket),
             };
         }
-        let bounds = op.result_bits(widths);
+        let (bounds, op) = (op.result_bits(widths), op.simplified(naturals));
         let first = self.draft.call(op, &ids, bounds, site, covers);
         std::array::from_fn(|i| {
             let value = ValueId(first.0 + i as u32);
@@ -203,6 +209,7 @@ impl Queue {
                 buffer: Buffer::default(),
                 known_as: (self.draft_number, value),
                 bits: bounds[i],
+                is_natural: op.is_natural(naturals),
                 holders: 1,
             });
             self.draft.exports.push((value, ticket));

@@ -172,3 +172,29 @@ fn ten_thousand_steps_take_a_few_dozen_launches() {
         assert!(launches <= 72 && (launches > 0) == backend_is_cuda(), "{launches} launches");
     }
 }
+
+#[test]
+fn other_remainders_stand_for_mod_only_where_the_signs_allow() {
+    let (mut machine, mut random) = start();
+    for name in ["add", "sub", "mul", "addmul", "submul", "tdiv_q", "fdiv_q", "cdiv_r", "mod", "gcd"] {
+        for signs in 0..8 {
+            let [made, a, b] = [(0, 90), (1, 200), (2, 70)].map(|(i, bits)| {
+                machine.variable(&((random.natural(bits) | BigInt::one()) * (1 - 2 * (signs >> i & 1))))
+            });
+            let [truncated, floored] = [60, 250].map(|bits| machine.variable(&random.natural(bits)));
+            machine.call(operation(name), &[made, a, b]);
+            machine.call(operation("tdiv_r"), &[truncated, made, truncated]);
+            machine.call(operation("fdiv_r"), &[floored, floored, made]);
+        }
+    }
+    machine.finish();
+
+    let before = stats().launches;
+    let [total, factor, modulus] = [200, 200, 255].map(|bits| machine.variable(&random.natural(bits)));
+    for remainder in ["tdiv_r", "fdiv_r"].repeat(500) {
+        machine.call(operation("mul"), &[total, total, factor]);
+        machine.call(operation(remainder), &[total, total, modulus]);
+    }
+    machine.finish();
+    assert!(stats().launches - before <= 24);
+}
