@@ -19,10 +19,9 @@ class Limbs {
 
     DEVICE u32 word(i32 i) const { return u32(i) < length() ? words[i] : 0; }
 
-    DEVICE u64 low_limb() const { return is_zero() ? 0 : limb(0); }
+    DEVICE u64 low_limb() const { return is_zero() ? 0 : *limbs(); }
 
-    // It must lie within the number.
-    DEVICE u64 limb(i32 i) const { return limbs()[i]; }
+    // Nothing outside the number may be read.
     DEVICE const u64 *limbs() const { return reinterpret_cast<const u64 *>(words); }
 
     // The 32 bits from `position` up.

@@ -96,8 +96,8 @@ template <class N> DEVICE void store(const Result<N> &result, const Float<N> &x,
     __shared__ Chunk staging[THREADS / 32][32 / N::LANE_COUNT][CHUNKS];
     auto *rows = staging[threadIdx.x / 32];
     i32 size = declined ? 0 : x.size, length = size ? size + 1 : 0;
-    u64 *limbs = reinterpret_cast<u64 *>(rows[Warp::lane() / N::LANE_COUNT]),
-        *own = limbs + (size - depth<N>(0));
+    u64 *limbs = reinterpret_cast<u64 *>(rows[Warp::lane() / N::LANE_COUNT]);
+    u64 *own = limbs + (size - depth<N>(0));
     __syncwarp();
     EACH_LIMB(i, N) if (is_among_top<N>(size, i)) own[i] = join(x.mantissa[2 * i], x.mantissa[2 * i + 1]);
     if (N::Team::is_bottom()) {
