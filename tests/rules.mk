@@ -2,9 +2,9 @@
 
 include tests/emulator/rules.mk
 
-.PHONY: lint format test-unit test-workshop test-properties test-faults
+.PHONY: lint format test-unit test-workshop test-properties test-faults test-command
 
-test: test-unit test-workshop test-faults
+test: test-unit test-workshop test-faults test-command
 
 # Pinned, since clang-format's output changes with its version.
 CLANG_FORMAT_PACKAGE := clang-format==14.0.6
@@ -53,3 +53,6 @@ test-properties-%: $(LIBRARY) emulator
 
 test-faults: $(LIBRARY) emulator
 	$(ON_EMULATOR) $(CARGO_TEST) --test faults
+
+test-command: $(COMMAND) $(NVRTC) emulator
+	@tests/command/run target/pypi/nvrtc

@@ -99,8 +99,9 @@ pub fn warm(options: Options) -> Result<i32> {
         let (seconds, cached) = (start.elapsed().as_secs_f64(), chosen.len() - total);
         writeln!(
             io::stdout(),
-            "Compiled {compiled} kernels for sm_{architecture} with NVRTC {nvrtc} in {seconds:.0} s; \
-             {cached} were cached already. They are in {folder}"
+            "Compiled {compiled} kernel{} for sm_{architecture} with NVRTC {nvrtc} in {seconds:.0} s, \
+             beside {cached} cached already, in {folder}",
+            if compiled == 1 { "" } else { "s" }
         )
     };
     for compiled in 0..total {

@@ -1,0 +1,97 @@
+# `gmpgpu run` names what keeps a program from the library, and runs it all the same.
+
+# warns PATTERN COMMAND...: of one thing, and the product is right.
+warns() {
+    exits 0 gmpgpu run "${@:2}"
+    [ "$(<out)" = "$answer" ]
+    [ "$(wc -l <err)" = 1 ]
+    grep -- "$1" err
+}
+
+# The system's GMP under another name of the same length.
+copy_gmp() { sed "s/libgmp\.so\.10/$1/" "$($cc -print-file-name=libgmp.so.10)" >"$1"; }
+
+test_ordinary_programs_get_no_warning() {
+    for command in "$product" true 'gmpgpu --version' "gmpgpu run $product" "/lib64/ld-linux-x86-64.so.2 $product"; do
+        exits 0 gmpgpu run $command
+        [ ! -s err ]
+    done
+}
+
+test_a_static_program() {
+    $cc -static -s "$work/product.o" -lgmp -o static
+    warns 'static" is a static program with GMP inside' ./static
+    # Without sections: their offset, count and names are zeroed.
+    dd if=/dev/zero of=static bs=1 seek=40 count=8 conv=notrunc
+    dd if=/dev/zero of=static bs=1 seek=60 count=4 conv=notrunc
+    warns 'static" is a static program with GMP inside' ./static
+}
+
+test_gmp_inside_the_program_or_the_interpreter_of_its_script() {
+    $cc -s "$work/product.o" -l:libgmp.a -o inside
+    warns 'inside" has GMP linked in statically' ./inside
+    echo "#! $PWD/inside -x" >direct
+    echo '#!/usr/bin/env -S A=1 direct' >indirect
+    chmod +x direct indirect
+    PATH=$PWD:$PATH warns 'inside" has GMP linked in statically' indirect
+}
+
+test_gmp_hidden_in_a_library() {
+    library libinner.so 'const char message[] = "GNU MP: Cannot allocate memory (size=%lu)";' -s
+    library libouter.so 'int outer;' -Wl,--no-as-needed,-rpath,'$ORIGIN' -L. -linner
+    $cc "$work/product.o" -Wl,--no-as-needed,-rpath,'$ORIGIN' -L. -louter -lgmp -o program
+    warns 'libinner.so" has GMP linked in statically' ./program
+}
+
+test_a_bundled_gmp() {
+    copy_gmp libgmp-1a.so
+    $cc "$work/product.o" libgmp-1a.so -Wl,-rpath,'$ORIGIN' -o renamed
+    warns 'libgmp-1a.so" is or holds a bundled GMP' ./renamed
+    copy_gmp libgmp.so.10
+    $cc "$work/product.o" libgmp.so.10 -Wl,-rpath,'$ORIGIN' -o own
+    warns "libgmp.so.10\" is the program's own GMP" ./own
+    # As the warnings say, the calls of both still come to gmpgpu.
+    on_emulator
+    export XDG_CACHE_HOME=$root/target/test-cache GMPGPU_BACKEND=cuda GMPGPU_HUGE_LIMBS=30
+    for program in renamed own; do
+        warns GMP --report=$program.json ./$program
+        grep '"device_calls": *[1-9]' $program.json
+    done
+}
+
+test_a_gmp_that_is_preloaded_already() {
+    LD_PRELOAD=libgmp.so.10 warns 'LD_PRELOAD puts ahead of gmpgpu' "$product"
+}
+
+test_another_architecture_or_c_library() {
+    cp "$product" foreign
+    printf '\xfe' | dd of=foreign bs=1 seek=18 conv=notrunc
+    gmpgpu run ./foreign 2>err || true
+    grep -a 'not an x86-64 program' err
+    $cc "$work/product.o" -lgmp -Wl,--dynamic-linker="$PWD/ld-musl.so" -o musl
+    exits 127 gmpgpu run ./musl
+    grep 'not built for glibc' err
+    grep 'its loader is missing' err
+}
+
+test_a_setuid_program() {
+    cp "$product" own
+    chmod u+s own
+    exits 0 gmpgpu run ./own
+    [ ! -s err ]
+    # Only root can give a file away.
+    [ "$(id -u)" = 0 ] || return 0
+    chown 65534 own
+    chmod u+s own
+    exits 0 gmpgpu run ./own
+    grep 'own" runs with other privileges' err
+}
+
+test_a_damaged_program_or_an_endless_script_is_left_to_the_system() {
+    head -c 100 "$product" >cut
+    echo "#!$PWD/endless" >endless
+    chmod +x cut endless
+    exits 126 gmpgpu run ./endless
+    gmpgpu run ./cut 2>err || true
+    if grep -a panicked err; then false; fi
+}

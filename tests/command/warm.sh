@@ -1,0 +1,62 @@
+# `gmpgpu warm`.
+
+test_a_program_compiles_nothing_that_was_warmed_without_a_gpu() {
+    on_emulator
+    CUDA_EMULATOR_DEVICES=0 exits 0 gmpgpu warm --arch 9.0 --max-bits 200 add
+    grep -Fx '[1/1] add, 256 bits' out
+    grep "^Compiled 1 kernel for sm_90 .* 0 cached already.* $PWD/gmpgpu" out
+    $cc -I"$root/include" "$here/sum.c" -L"$build" -lgmpgpu -o sum
+    GMPGPU_BACKEND=cuda CUDA_EMULATOR_TRACE=trace gmpgpu run ./sum
+    grep cuLaunchKernel trace
+    [ "$(grep -c nvrtcCompileProgram trace)" = 0 ]
+
+    exits 0 gmpgpu warm --max-bits 200 add
+    grep '^Compiled 0 kernels .* 1 cached already' out
+    truncate -s 100 gmpgpu/*
+    gmpgpu warm --list --max-bits 200 add | grep missing
+}
+
+test_filters_choose_families_and_widths() {
+    on_emulator
+    listed() { gmpgpu warm --list "$@" | sed 's/  .*//' | paste -s -d ';'; }
+    [ "$(listed gcd huge --max-bits 600)" = 'gcd, 256 bits;gcd, 512 bits;gcd, 1024 bits;huge/module' ]
+    [[ $(listed powm) == *powm_tensor* && $(listed powm --arch 75) != *powm_tensor* ]]
+    [[ $(listed) == *float/blas*prime*huge/module* ]]
+}
+
+test_warm_refuses_what_it_cannot_do() {
+    on_emulator
+    exits 1 gmpgpu warm pwom
+    grep '"pwom".* powm,' err
+    for option in --arch={h100,9,9.00,-90,} --jobs=0 --max-bits=0; do exits 2 gmpgpu warm $option; done
+    exits 1 gmpgpu warm --arch 70
+    grep 'need 7.5' err
+    exits 1 gmpgpu warm --arch 99
+    grep 'does not know compute capability 9.9' err
+    CUDA_EMULATOR_DEVICES=0 exits 1 gmpgpu warm
+    grep -e '--arch 90' err
+    CUDA_EMULATOR_FAIL_FROM=5 exits 1 gmpgpu warm --arch 90 survey
+    grep 'cannot compile survey.*NVRTC_ERROR_INTERNAL_ERROR' err
+}
+
+test_ctrl_c_keeps_what_is_done() {
+    export PYTHONPATH=$site
+    mkfifo lines
+    gmpgpu warm --arch 90 --jobs 1 copy add bitwise shift >lines 2>stopped &
+    { read -r && kill -INT $! && cat; } <lines >summary
+    status=0
+    wait $! || status=$?
+    [ $status = 130 ]
+    grep 'interrupted; run it again' stopped
+    grep '^Compiled [1-9]' summary
+    gmpgpu warm --arch 90 --list copy add bitwise shift >list
+    grep cached list
+    grep missing list
+}
+
+test_a_terminal_gets_a_bar() {
+    PYTHONPATH=$site TERM=xterm script -qec 'stty cols 80; gmpgpu warm --arch 90 survey gather' /dev/null >out </dev/null
+    grep -a 'Compiling .* [012]/2' out
+    grep -a 'Compiled 2 kernels' out
+    [ "$(grep -acF '[1/2]' out)" = 0 ]
+}
