@@ -24,7 +24,7 @@ test-c: $(C_TESTS) $(LIBRARY) emulator
 	@$(ON_EMULATOR) c-tests/run $(C_TESTS)
 	@$(ON_EMULATOR) GMPGPU_BACKEND=auto c-tests/run $(C_TESTS)
 
-test-install: $(LIBRARY) | need-cxx need-pkg-config
+test-install: $(LIBRARY) $(COMMAND) | need-cxx need-pkg-config
 	@$(ON_HOST) c-tests/installed/run
 
 conformance: $(LIBRARY) | need-cxx need-m4

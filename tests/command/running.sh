@@ -40,7 +40,7 @@ test_arguments_are_passed_byte_for_byte() {
     cmp <(printf '[%s]' "${arguments[@]}") <(gmpgpu run printf '[%s]' "${arguments[@]}")
     cmp <(printf '[%s]' "${arguments[@]}") <(gmpgpu run -- printf '[%s]' "${arguments[@]}")
     [ "$(gmpgpu run echo -- --profile)" = '-- --profile' ]
-    cp /bin/true $'-\xff'
+    cp -- /bin/true $'-\xff'
     PATH=$PWD:$PATH gmpgpu run -- $'-\xff'
 }
 

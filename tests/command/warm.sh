@@ -42,14 +42,15 @@ test_warm_refuses_what_it_cannot_do() {
 test_ctrl_c_keeps_what_is_done() {
     export PYTHONPATH=$site
     mkfifo lines
-    gmpgpu warm --arch 90 --jobs 1 copy add bitwise shift >lines 2>stopped &
+    kernels=(--arch 90 --max-bits 256 copy mul divide sqrt gcd gcdext lcm powm prime)
+    env --default-signal=INT gmpgpu warm --jobs 1 "${kernels[@]}" >lines 2>stopped &
     { read -r && kill -INT $! && cat; } <lines >summary
     status=0
     wait $! || status=$?
     [ $status = 130 ]
     grep 'interrupted; run it again' stopped
     grep '^Compiled [1-9]' summary
-    gmpgpu warm --arch 90 --list copy add bitwise shift >list
+    gmpgpu warm --list "${kernels[@]}" >list
     grep cached list
     grep missing list
 }

@@ -46,7 +46,7 @@ EXPORT Result cuInit(unsigned) {
 
 EXPORT Result cuDriverGetVersion(int *version) {
     DRIVER_CALL(NOTHING);
-    *version = 1000 * setting("CUDA", 13);
+    *version = 1000 * settings.cuda;
     return SUCCESS;
 }
 

@@ -11,6 +11,7 @@ namespace emulator {
 size_t setting(const char *name, size_t fallback);
 
 struct Settings {
+    size_t cuda = setting("CUDA", 13);
     size_t devices = setting("DEVICES", 1);
     size_t architecture = setting("ARCH", 90);
     size_t multiprocessors = setting("MULTIPROCESSORS", 2);

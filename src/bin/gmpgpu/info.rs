@@ -22,8 +22,6 @@ pub fn info() -> Result<i32> {
         let is_set = env::var_os(name).is_some_and(|value| !value.is_empty());
         writeln!(out, "{name:<19}{value}{}", if is_set { "" } else { " (default)" })?;
     }
-    let verdict =
-        if machine.usable { "A GPU is usable." } else { "No GPU is usable, so work runs on the host." };
-    writeln!(out, "\n{verdict}")?;
+    writeln!(out, "\n{} GPU is usable.", if machine.usable { "A" } else { "No" })?;
     Ok(i32::from(!machine.usable))
 }

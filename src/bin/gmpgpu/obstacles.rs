@@ -52,12 +52,12 @@ fn changes_privileges(file: &Path) -> bool {
 }
 
 fn copies_of_gmp(file: &Path, library: &Path, variables: &[(&str, OsString)]) -> Vec<String> {
-    let mut known = program::libraries(library, &[]);
-    known.extend(library.canonicalize());
+    let (library, our_own) = (library.canonicalize().ok(), program::libraries(library, &[]));
     let loaded = [vec![file.to_owned()], program::libraries(file, variables)].concat();
-    let ours = loaded.iter().position(|path| Some(path) == known.last());
+    let ours = loaded.iter().position(|path| Some(path) == library.as_ref());
     let obstacle = |(place, path): (usize, &PathBuf)| {
-        let mut object = Object::open(path).filter(|_| !known.contains(path))?;
+        let is_expected = Some(place) == ours || Some(place) > ours && our_own.contains(path);
+        let mut object = Object::open(path).filter(|_| !is_expected)?;
         let obstacle = match object.contains_gmp().then(|| object.exports_gmp())? {
             true if place > 0 && Some(place) < ours => {
                 "is a GMP that LD_PRELOAD puts ahead of gmpgpu, which so gets no calls; take it out".into()

@@ -4,7 +4,7 @@
 
 use std::ffi::{CString, OsStr, OsString, c_int};
 use std::io::{self, Write};
-use std::mem::MaybeUninit;
+use std::mem::{self, MaybeUninit};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::{env, ptr};
@@ -57,11 +57,17 @@ pub struct Interrupts(libc::sigset_t);
 impl Interrupts {
     pub fn block() -> Self {
         let mut set = MaybeUninit::uninit();
-        // SAFETY: `sigemptyset` fills the set.
+        // SAFETY: `sigemptyset` fills the set, and zeros are a valid action.
         unsafe {
             libc::sigemptyset(set.as_mut_ptr());
-            libc::sigaddset(set.as_mut_ptr(), libc::SIGINT);
-            libc::sigaddset(set.as_mut_ptr(), libc::SIGTERM);
+            for signal in [libc::SIGINT, libc::SIGTERM] {
+                // A script's background jobs ignore Ctrl-C, and a blocked signal would be kept all the same.
+                let mut action: libc::sigaction = mem::zeroed();
+                libc::sigaction(signal, ptr::null(), &mut action);
+                if action.sa_sigaction != libc::SIG_IGN {
+                    libc::sigaddset(set.as_mut_ptr(), signal);
+                }
+            }
             libc::pthread_sigmask(libc::SIG_BLOCK, set.as_ptr(), ptr::null_mut());
             Interrupts(set.assume_init())
         }
