@@ -1,13 +1,14 @@
 # The demo. `make demo INPUT=FILE` runs it on FILE, and INPUT=- on standard input.
 
 DEMO := target/release/paillier
+FLOAT_EXAMPLES := target/release/axpy target/release/mandelbrot
 INPUT = examples/ledger.txt
 
 .PHONY: demo test-demo
 
 .SECONDEXPANSION: # HEADERS is defined in a later fragment.
-$(DEMO): examples/paillier.c $$(HEADERS) $(LIBRARY) | need-cc need-gmp
-	$(CC) $(CFLAGS) $(WARNINGS) $(INCLUDES) $< -o $@ -L$(dir $(LIBRARY)) -lgmpgpu -Wl,-rpath,'$$ORIGIN'
+$(DEMO) $(FLOAT_EXAMPLES): target/release/%: examples/%.c $$(HEADERS) $(LIBRARY) | need-cc need-gmp
+	$(CC) $(CFLAGS) $(WARNINGS) $(INCLUDES) $< -o $@ -L$(dir $(LIBRARY)) -lgmpgpu -lm -Wl,-rpath,'$$ORIGIN'
 
 # The name travels unexpanded in the environment, so neither make nor the shell interprets it.
 unexport INPUT
@@ -18,6 +19,12 @@ demo: $(DEMO)
 test: test-demo
 test-demo: $(DEMO)
 	examples/test-paillier.sh $(DEMO)
+
+.PHONY: test-float-examples
+
+test: test-float-examples
+test-float-examples: $(FLOAT_EXAMPLES) emulator
+	$(ON_EMULATOR) examples/test-floats.sh $(<D) target/test-mandelbrot.ppm 100 6 >/dev/null
 
 # Pi, by programs that know nothing of gmpgpu.
 PI_PROGRAMS := target/release/pi target/release/mpfr-pi

@@ -1,6 +1,7 @@
 //! Vectors of floats beside plain loops of GMP's calls.
 
 mod blas;
+mod elementwise;
 mod transfers;
 
 use std::ffi::c_int;
