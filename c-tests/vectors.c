@@ -40,6 +40,8 @@ QUEUE_TEST(repeated_squaring_of_pending_values_under_a_strict_allocator) {
 TEST(null_is_an_empty_vector_to_the_calls_without_a_status) {
     gmpgpu_vec_free(NULL);
     CHECK(gmpgpu_vec_length(NULL) == 0 && gmpgpu_vec_bits(NULL) == 0);
+    gmpgpu_fvec_free(NULL);
+    CHECK(gmpgpu_fvec_length(NULL) == 0 && gmpgpu_fvec_get_prec(NULL) == 0);
 }
 
 static gmpgpu_vec *inherited[2];
@@ -75,4 +77,24 @@ QUEUE_TEST(forked_child_loses_the_vectors_and_can_make_new_ones) {
     check_square_of_twelve(inherited[1]);
     CHECK(strcmp(output_of(use_vectors_in_the_child).output, "") == 0);
     check_square_of_twelve(inherited[0]);
+}
+
+QUEUE_TEST(floats_may_be_pending_on_the_way_in_and_out) {
+    mpf_t values[COUNT], alpha;
+    mpf_init_set_d(alpha, 0.5);
+    make_pending_float(alpha);
+    for (int i = 0; i < COUNT; i++) {
+        mpf_init_set_si(values[i], 7 * i - 100);
+        make_pending_float(values[i]);
+    }
+    gmpgpu_fvec *x = gmpgpu_fvec_new(64);
+    CHECK_OK(gmpgpu_fvec_set_mpf(x, values[0], COUNT));
+    make_pending_float(alpha);
+    CHECK_OK(gmpgpu_fvec_axpy(COUNT, alpha, x, 0, 1, x, 0, 1));
+    for (int i = 0; i < COUNT; i += 2) make_pending_float(values[i]);
+    CHECK_OK(gmpgpu_fvec_get_mpf(values[0], x));
+    gmpgpu_fvec_free(x);
+
+    CHECK_OK(gmpgpu_flush());
+    for (int i = 0; i < COUNT; i++) CHECK(mpf_cmp_d(values[i], 1.5 * (7 * i - 100)) == 0);
 }

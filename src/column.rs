@@ -73,8 +73,7 @@ impl Column {
     }
 
     pub fn all_mut(&mut self) -> RowsMut<'_> {
-        let (limbs, sizes) = self.buffer.split_at_mut(self.length * self.stride * CHUNK_LIMBS);
-        RowsMut { sizes: &mut bytemuck::cast_slice_mut(sizes)[..self.length], limbs, stride: self.stride }
+        RowsMut::within(&mut self.buffer, self.length, self.stride)
     }
 }
 
@@ -116,6 +115,16 @@ impl<'a> Rows<'a> {
 }
 
 impl<'a> RowsMut<'a> {
+    /// `length` rows in a buffer of [`Column::limbs_for`] them.
+    pub fn within(buffer: &'a mut [Limb], length: usize, stride: usize) -> Self {
+        let (limbs, sizes) = buffer.split_at_mut(length * stride * CHUNK_LIMBS);
+        RowsMut { sizes: &mut bytemuck::cast_slice_mut(sizes)[..length], limbs, stride }
+    }
+
+    pub fn view(&self) -> Rows<'_> {
+        Rows { sizes: self.sizes, limbs: self.limbs, stride: self.stride }
+    }
+
     pub fn part(self, rows: Range<usize>) -> Self {
         RowsMut {
             limbs: &mut self.limbs[limb_range(&rows, self.stride)],

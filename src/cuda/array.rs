@@ -5,6 +5,7 @@ use std::ops::Range;
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::batch::{self, Batch};
+use super::driver::{Pinned, Stream};
 use super::heap::Block;
 use super::variant::{self, Variant};
 use super::{Device, Error};
@@ -41,6 +42,39 @@ impl Array {
     fn holds(&self, first_row: usize, rows: usize, stride: usize) -> bool {
         first_row + rows <= self.length && stride == self.stride
     }
+
+    fn staged<'a>(&self, pinned: &'a mut Pinned, rows: usize) -> RowsMut<'a> {
+        RowsMut::within(cast_slice_mut(pinned.bytes()), rows, self.stride)
+    }
+
+    fn upload(&self, stream: &Stream, first_row: usize, rows: Rows<'_>) -> Result<(), Error> {
+        assert!(self.holds(first_row, rows.len(), rows.stride));
+        let column = self.column(first_row);
+        // SAFETY: the array has room, and `rows` outlives the wait, as it does a failed lane's drop.
+        unsafe {
+            stream.upload(column.sizes, cast_slice(rows.sizes))?;
+            stream.upload(column.chunks, cast_slice(rows.limbs))?;
+        }
+        stream.wait()
+    }
+
+    fn download(&self, stream: &Stream, first_row: usize, rows: &mut RowsMut<'_>) -> Result<(), Error> {
+        assert!(self.holds(first_row, rows.sizes.len(), rows.stride));
+        let column = self.column(first_row);
+        // SAFETY: as in `upload`.
+        unsafe {
+            stream.download(cast_slice_mut(rows.sizes), column.sizes)?;
+            stream.download(cast_slice_mut(rows.limbs), column.chunks)?;
+        }
+        stream.wait()?;
+        let room = (rows.limbs.len() / rows.sizes.len()) as u32;
+        let is_possible = |&size: &i32| size == DECLINED || size.unsigned_abs() <= room;
+        rows.sizes.iter().all(is_possible).then_some(()).ok_or(Error::Corrupt)
+    }
+}
+
+fn bytes_for(length: usize, stride: usize) -> usize {
+    length.saturating_mul(stride * CHUNK_BYTES + size_of::<i32>())
 }
 
 /// An operand of the launch that begins at the result's row `first_row`.
@@ -54,34 +88,46 @@ fn operand((array, rows): &Part<'_>, first_row: usize) -> batch::Column {
 impl Device {
     /// The rows hold garbage until they are written.
     pub fn array(&'static self, length: usize, stride: usize) -> Result<Array, Error> {
-        let bytes = length.saturating_mul(stride * CHUNK_BYTES + size_of::<i32>());
+        let bytes = bytes_for(length, stride);
         let block = self.on_lane(|_| self.heap.take(bytes, bytes.saturating_add(bytes / 4)))?;
         Ok(Array { block, length, stride })
     }
 
     pub fn write(&self, array: &mut Array, first_row: usize, rows: Rows<'_>) -> Result<(), Error> {
-        assert!(array.holds(first_row, rows.len(), rows.stride));
-        let column = array.column(first_row);
-        // SAFETY: the array has room, and `rows` outlives the wait, as it does a failed lane's drop.
-        self.on_lane(|lane| unsafe {
-            lane.stream.upload(column.sizes, cast_slice(rows.sizes))?;
-            lane.stream.upload(column.chunks, cast_slice(rows.limbs))?;
-            lane.stream.wait()
+        self.on_lane(|lane| array.upload(&lane.stream, first_row, rows))
+    }
+
+    pub fn read(&self, array: &Array, first_row: usize, mut rows: RowsMut<'_>) -> Result<(), Error> {
+        self.on_lane(|lane| array.download(&lane.stream, first_row, &mut rows))
+    }
+
+    /// Writes the rows that `fill` sets in pinned memory.
+    pub fn stage_in<T>(
+        &self,
+        array: &Array,
+        rows: Range<usize>,
+        fill: impl FnOnce(RowsMut<'_>) -> T,
+    ) -> Result<T, Error> {
+        self.on_lane(|lane| {
+            lane.pin(bytes_for(rows.len(), array.stride))?;
+            let output = fill(array.staged(&mut lane.pinned, rows.len()));
+            array.upload(&lane.stream, rows.start, array.staged(&mut lane.pinned, rows.len()).view())?;
+            Ok(output)
         })
     }
 
-    pub fn read(&self, array: &Array, first_row: usize, rows: RowsMut<'_>) -> Result<(), Error> {
-        assert!(array.holds(first_row, rows.sizes.len(), rows.stride));
-        let column = array.column(first_row);
-        // SAFETY: as in `write`.
-        self.on_lane(|lane| unsafe {
-            lane.stream.download(cast_slice_mut(rows.sizes), column.sizes)?;
-            lane.stream.download(cast_slice_mut(rows.limbs), column.chunks)?;
-            lane.stream.wait()
-        })?;
-        let room = (rows.limbs.len() / rows.sizes.len()) as u32;
-        let is_possible = |&size: &i32| size == DECLINED || size.unsigned_abs() <= room;
-        rows.sizes.iter().all(is_possible).then_some(()).ok_or(Error::Corrupt)
+    /// Shows rows to `visit` in pinned memory.
+    pub fn stage_out(
+        &self,
+        array: &Array,
+        rows: Range<usize>,
+        visit: impl FnOnce(Rows<'_>),
+    ) -> Result<(), Error> {
+        self.on_lane(|lane| {
+            lane.pin(bytes_for(rows.len(), array.stride))?;
+            let mut staged = array.staged(&mut lane.pinned, rows.len());
+            array.download(&lane.stream, rows.start, &mut staged).map(|()| visit(staged.view()))
+        })
     }
 
     /// Fills `results`, which have the rows of `shape`, with its operation on `operands`.

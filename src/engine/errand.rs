@@ -5,6 +5,8 @@
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::{Duration, Instant};
 
+use rayon::ThreadPool;
+
 use super::Engine;
 use crate::{cost, gmp, report};
 
@@ -12,15 +14,24 @@ pub struct Errand<T>(Receiver<T>);
 
 impl Engine {
     pub fn send<T: Send + 'static>(&'static self, work: impl FnOnce() -> T + Send + 'static) -> Errand<T> {
+        let (sender, receiver) = mpsc::sync_channel(1);
+        self.runners().spawn(move || drop(sender.send(work())));
+        Errand(receiver)
+    }
+
+    /// For brief work that borrows, and may share itself out. No signal handler can cut this wait short.
+    pub fn lend<T: Send>(&'static self, work: impl FnOnce() -> T + Send) -> T {
+        gmp::with_signals_blocked(|| self.runners().install(work))
+    }
+
+    fn runners(&'static self) -> &'static ThreadPool {
         gmp::memory::guard();
         let start =
             || gmp::with_signals_blocked(|| self.runners.get_or_init(|| gmp::side_pool("gmpgpu-vector")));
         let Some(runners) = self.runners.get().unwrap_or_else(start) else {
             report::abort(format_args!("cannot start threads for vectors"))
         };
-        let (sender, receiver) = mpsc::sync_channel(1);
-        runners.spawn(move || drop(sender.send(work())));
-        Errand(receiver)
+        runners
     }
 }
 

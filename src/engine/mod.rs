@@ -9,6 +9,7 @@ mod errand;
 mod huge;
 mod run;
 mod scatter;
+mod staging;
 mod values;
 mod verify;
 mod window;

@@ -16,6 +16,10 @@ pub struct Mpf {
     pub limbs: *mut Limb,
 }
 
+// SAFETY: only unsafe functions follow the pointer.
+unsafe impl Send for Mpf {}
+unsafe impl Sync for Mpf {}
+
 impl Mpf {
     /// A value for GMP to read, valid for as long as `number` is.
     pub fn reading(number: FloatRef<'_>) -> Self {

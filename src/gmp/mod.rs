@@ -36,3 +36,6 @@ pub struct Mpz {
     pub size: c_int,
     pub limbs: *mut Limb,
 }
+
+// SAFETY: only unsafe functions follow the pointer.
+unsafe impl Sync for Mpz {}

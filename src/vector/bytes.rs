@@ -61,8 +61,8 @@ fn negate(bytes: &mut [u8]) {
 
 impl Vector {
     pub fn from_bytes(bytes: &[u8], encoding: Encoding) -> Result<Self, Error> {
-        let mut limbs = Vec::new();
-        Vector::fill(bytes.len() / encoding.width, 8 * encoding.width as u64, |first, mut rows| {
+        Vector::fill(bytes.len() / encoding.width, 8 * encoding.width as u64, |first, rows| {
+            let mut limbs = Vec::new();
             let numbers = bytes[first * encoding.width..].chunks(encoding.width).take(rows.sizes.len());
             numbers.enumerate().for_each(|(row, bytes)| rows.set(row, encoding.decode(bytes, &mut limbs)));
         })

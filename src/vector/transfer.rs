@@ -1,18 +1,10 @@
-//! Moves numbers between the program and a vector. Only the caller's thread touches the program's
-//! memory; it works on one piece while our thread moves another.
+//! Moves numbers between the program and a vector. Our threads share a long copy, and touch the program's
+//! memory only while its caller waits with signals blocked. Otherwise the caller's thread alone does.
 
 use super::{Error, MAX_LENGTH, Vector};
-use crate::column::{CHUNK_BYTES, RowsMut};
-use crate::engine::{ArrayError, Engine};
+use crate::column::{Rows, RowsMut};
+use crate::engine::Engine;
 use crate::number::IntRef;
-
-/// Small enough to stay in the processor's cache between the two threads.
-const PIECE_BYTES: usize = 2 << 20;
-
-fn pieces(length: usize, stride: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
-    let rows = PIECE_BYTES.div_ceil(stride * CHUNK_BYTES);
-    (0..length).step_by(rows).map(move |first| first..length.min(first + rows))
-}
 
 impl Vector {
     pub fn check_length(length: usize) -> Result<(), Error> {
@@ -20,26 +12,52 @@ impl Vector {
     }
 
     /// Makes a vector of numbers of up to `bits`. `fill` sets some rows, given the index of the first.
-    pub fn fill(length: usize, bits: u64, mut fill: impl FnMut(usize, RowsMut<'_>)) -> Result<Self, Error> {
+    pub fn fill(
+        length: usize,
+        bits: u64,
+        fill: impl Fn(usize, &mut RowsMut<'_>) + Sync,
+    ) -> Result<Self, Error> {
         Self::check_length(length)?;
         let engine = Engine::get();
-        let array = engine.send(move || engine.array(length, bits)).wait()?;
-        let stride = array.stride();
-        let mut writing = engine.send(|| Ok::<_, ArrayError>(array));
-        for rows in pieces(length, stride) {
-            let mut piece = engine.column(rows.len(), stride)?;
-            fill(rows.start, piece.all_mut());
-            let mut array = writing.wait()?;
-            writing = engine.send(move || {
-                array.write(rows.start, piece.all())?;
-                engine.recycle(piece);
-                Ok(array)
-            });
+        let mut array = engine.send(move || engine.array(length, bits)).wait()?;
+        if array.is_worth_sharing() {
+            engine.lend(|| array.fill(&fill))?;
+            return Ok(array.into());
         }
-        Ok(writing.wait()?.into())
+        for rows in array.pieces() {
+            let mut piece = engine.column(rows.len(), array.stride())?;
+            fill(rows.start, &mut piece.all_mut());
+            let write = move || {
+                let written = array.write(rows.start, piece.all());
+                engine.recycle(piece);
+                written.map(|()| array)
+            };
+            array = engine.send(write).wait()?;
+        }
+        Ok(array.into())
     }
 
-    /// Shows each element to `visit` with its index, in order, until it returns an error.
+    /// Has `put` store each element in its place. Any thread may run it.
+    pub fn deliver<T: Send>(
+        &self,
+        places: &mut [T],
+        put: impl Fn(&mut T, IntRef<'_>) + Sync,
+    ) -> Result<(), Error> {
+        let Some(array) = self.0.as_ref().filter(|array| array.is_worth_sharing()) else {
+            return self.for_each(|index, number| {
+                put(&mut places[index], number);
+                Ok(())
+            });
+        };
+        let put_all = |places: &mut [T], rows: Rows<'_>| {
+            places.iter_mut().enumerate().for_each(|(row, place)| put(place, rows.get(row)))
+        };
+        array.check()?;
+        Ok(Engine::get().lend(|| array.deliver(places, put_all))?)
+    }
+
+    /// Shows each element to `visit` with its index, in order, until it returns an error. The caller's
+    /// thread works on one piece while ours fetches the next.
     pub fn for_each(
         &self,
         mut visit: impl FnMut(usize, IntRef<'_>) -> Result<(), Error>,
@@ -47,7 +65,7 @@ impl Vector {
         let Some(array) = &self.0 else { return Ok(()) };
         array.check()?;
         let engine = Engine::get();
-        let mut readings = pieces(array.len(), array.stride()).map(|rows| {
+        let mut readings = array.pieces().map(|rows| {
             let array = array.clone();
             (rows.start, engine.send(move || array.read(rows)))
         });
@@ -60,5 +78,10 @@ impl Vector {
             engine.recycle(piece);
         }
         Ok(())
+    }
+
+    /// Fails if the vector is lost.
+    pub fn check(&self) -> Result<(), Error> {
+        Ok(self.0.iter().try_for_each(|array| array.check())?)
     }
 }

@@ -11,6 +11,7 @@ pub const FEW_SQUARES: &str = "few_squares";
 pub const MEGABYTES_OF_SQUARES: &str = "megabytes_of_squares";
 pub const POWERS: &str = "powers_until_the_device_is_tried";
 pub const VECTOR_SQUARES: &str = "squares_in_a_vector";
+pub const FLOAT_AXPY: &str = "axpy_on_every_other_float";
 pub const GROWING_VECTOR: &str = "a_vector_that_grows_to_megabytes";
 
 pub struct Child {

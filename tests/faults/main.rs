@@ -13,7 +13,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use rayon::prelude::*;
 use tempfile::TempDir;
 
-use child::{Child, FEW_SQUARES, GROWING_VECTOR, MEGABYTES_OF_SQUARES, Outcome, POWERS, VECTOR_SQUARES};
+use child::{
+    Child, FEW_SQUARES, FLOAT_AXPY, GROWING_VECTOR, MEGABYTES_OF_SQUARES, Outcome, POWERS, VECTOR_SQUARES,
+};
 
 #[track_caller]
 fn assert_ran_on_the_device(outcome: &Outcome) {
@@ -133,6 +135,14 @@ fn verification_reports_a_flipped_bit_and_nothing_else() {
         assert!(flipped.passed() && flipped.reported("mismatches") > 0, "{flipped}");
         assert!(flipped.warnings().iter().any(|warning| warning.contains(operation)), "{flipped}");
     }
+}
+
+#[test]
+fn verification_recomputes_sums_of_products() {
+    let outcome = Child::new(FLOAT_AXPY, "cuda").with("GMPGPU_VERIFY", 1).run();
+    assert_ran_on_the_device(&outcome);
+    let totals = ["verified", "mismatches", "device_calls"].map(|total| outcome.reported(total));
+    assert_eq!(totals, [2, 0, 4], "{outcome}");
 }
 
 #[test]

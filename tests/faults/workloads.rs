@@ -4,6 +4,8 @@ use std::fs;
 use std::time::{Duration, Instant};
 
 use crate::common::backend_is_cuda;
+use crate::common::float::Float;
+use crate::common::float_vector::{FloatVector, exact, succeed};
 use crate::common::library::{ERROR_DEVICE, ERROR_MEMORY, backend, last_error, stats};
 use crate::common::machine::Machine;
 use crate::common::operations::operation;
@@ -94,4 +96,14 @@ fn a_vector_that_grows_to_megabytes() {
         }
         x.check(&values, values.len());
     }
+}
+
+#[test]
+fn axpy_on_every_other_float() {
+    let _turn = Machine::take_turn();
+    let floats = |values: [u64; 4]| values.map(|value| Float::new(false, 1, vec![value]));
+    let (values, expected) = (floats([1, 2, 3, 4]), floats([1, 5, 3, 13]));
+    let (x, alpha) = (FloatVector::of(2, &values), exact(&values[2]));
+    succeed("axpy", &[2, alpha.address(), x.address(), 0, 2, x.address(), 1, 2]);
+    x.check(&expected, |_| String::new());
 }

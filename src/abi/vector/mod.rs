@@ -59,9 +59,10 @@ pub unsafe extern "C-unwind" fn gmpgpu_vec_set_mpz(
         Vector::check_length(count)?;
         let values = present(values, count)?;
         (0..count).for_each(|i| pending::read(values.add(i)));
-        let number = |i: usize| (*values.add(i)).view();
+        let values = slice::from_raw_parts(values, count);
+        let number = |i: usize| values[i].view();
         let bits = (0..count).map(|i| number(i).limbs.len()).max().unwrap_or(0) as u64 * 64;
-        Vector::fill(count, bits, |first, mut rows| {
+        Vector::fill(count, bits, |first, rows| {
             (0..rows.sizes.len()).for_each(|row| rows.set(row, number(first + row)))
         })
     };
@@ -71,7 +72,7 @@ pub unsafe extern "C-unwind" fn gmpgpu_vec_set_mpz(
 /// Sets `v` to the single element `value`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gmpgpu_vec_set_ui(v: *mut gmpgpu_vec, value: c_ulong) -> c_int {
-    let make = || Vector::fill(1, 64, |_, mut rows| rows.set(0, IntRef::word(&value))).map(Into::into);
+    let make = || Vector::fill(1, 64, |_, rows| rows.set(0, IntRef::word(&value))).map(Into::into);
     unsafe { assign("gmpgpu_vec_set_ui", [v], make) }
 }
 

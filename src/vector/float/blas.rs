@@ -1,13 +1,11 @@
 //! axpy, dot, gemv and gemm as [`Sums`]. Each computes its results apart and stores them last, so it
 //! reads its operands as they were at the call.
 
-use std::mem;
 use std::sync::Arc;
 
 use super::layout::{Matrix, Strided};
 use super::room;
 use crate::engine::{ArrayError, Engine, Rule, Slice};
-use crate::gmp;
 use crate::op::Op;
 use crate::sums::{Sums, View};
 use crate::vector::{Error, Vector, elementwise, on_our_thread};
@@ -127,13 +125,7 @@ impl Vector {
         if update.is_all_of(self) {
             *self = update.floats;
         } else if update.floats.len() > 0 {
-            // The vector is away meanwhile, so no signal handler may jump out of this wait.
-            gmp::with_signals_blocked(|| {
-                let mut away = mem::take(self);
-                let (outcome, back) = Engine::get().send(move || (away.overwrite(update), away)).wait();
-                *self = back;
-                outcome
-            })?;
+            Engine::get().lend(|| self.overwrite(update))?;
         }
         Ok(())
     }

@@ -13,9 +13,9 @@ impl Vector {
     pub fn from_floats<'a>(
         length: usize,
         precision: u32,
-        float: impl Fn(usize) -> FloatRef<'a>,
+        float: impl Fn(usize) -> FloatRef<'a> + Sync,
     ) -> Result<Self, Error> {
-        Vector::fill(length, room(precision), |first, mut rows| {
+        Vector::fill(length, room(precision), |first, rows| {
             (0..rows.sizes.len()).for_each(|row| rows.set_float(row, float(first + row), precision))
         })
     }
@@ -24,7 +24,7 @@ impl Vector {
         if let Some(index) = doubles.iter().position(|double| !double.is_finite()) {
             return Err(Error::NotFinite(index, doubles[index]));
         }
-        Vector::fill(doubles.len(), room(precision), |first, mut rows| {
+        Vector::fill(doubles.len(), room(precision), |first, rows| {
             for (row, &value) in doubles[first..][..rows.sizes.len()].iter().enumerate() {
                 rows.set_float(row, double::to_float(value, &mut Default::default()), precision);
             }
@@ -38,8 +38,8 @@ impl Vector {
         encoding: Encoding,
         precision: u32,
     ) -> Result<Self, Error> {
-        let (mut decoded, mut shifted) = (Vec::new(), Vec::new());
-        Vector::fill(exponents.len(), room(precision), |first, mut rows| {
+        Vector::fill(exponents.len(), room(precision), |first, rows| {
+            let (mut decoded, mut shifted) = (Vec::new(), Vec::new());
             let parts = mantissas[first * encoding.width..].chunks(encoding.width).zip(&exponents[first..]);
             for (row, (bytes, &exponent)) in parts.take(rows.sizes.len()).enumerate() {
                 let float = scale(encoding.decode(bytes, &mut decoded), exponent, &mut shifted);

@@ -132,10 +132,10 @@ pub unsafe extern "C-unwind" fn gmpgpu_fvec_get_mpf(values: MpfPtr, v: *const gm
     report("gmpgpu_fvec_get_mpf", || unsafe {
         let v = floats(v)?;
         let values = present(values, v.len())?.cast_mut();
-        v.for_each(|index, number| {
-            pending::discard(Mpf::slot(values.add(index)));
-            (*values.add(index)).set(FloatRef::decode(number));
-            Ok(())
+        v.check()?;
+        (0..v.len()).for_each(|i| pending::discard(Mpf::slot(values.add(i))));
+        v.deliver(slice::from_raw_parts_mut(values, v.len()), |value, number| {
+            value.set(FloatRef::decode(number))
         })
     })
 }
@@ -145,11 +145,8 @@ pub unsafe extern "C-unwind" fn gmpgpu_fvec_get_mpf(values: MpfPtr, v: *const gm
 pub unsafe extern "C" fn gmpgpu_fvec_get_doubles(values: *mut f64, v: *const gmpgpu_fvec) -> c_int {
     report("gmpgpu_fvec_get_doubles", || unsafe {
         let v = floats(v)?;
-        let values = present(values, v.len())?.cast_mut();
-        v.for_each(|index, number| {
-            values.add(index).write(double::from_float(FloatRef::decode(number)));
-            Ok(())
-        })
+        let values = slice::from_raw_parts_mut(present(values, v.len())?.cast_mut(), v.len());
+        v.deliver(values, |value, number| *value = double::from_float(FloatRef::decode(number)))
     })
 }
 
@@ -190,7 +187,8 @@ unsafe fn from_mpf(values: MpfSrc, count: usize, precision: u32) -> Result<Vecto
     Vector::check_length(count)?;
     let values = present(values, count)?;
     (0..count).for_each(|i| unsafe { pending::read(Mpf::slot(values.add(i))) });
-    Vector::from_floats(count, precision, |i| unsafe { (*values.add(i)).view() })
+    let values = unsafe { slice::from_raw_parts(values, count) };
+    Vector::from_floats(count, precision, |i| unsafe { values[i].view() })
 }
 
 fn word(value: c_ulong) -> Result<Vector, Error> {

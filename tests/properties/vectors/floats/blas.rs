@@ -197,33 +197,50 @@ fn product(operands: &Operands, [alpha, beta]: &[Mpf; 2], [n, k]: [usize; 2], pr
     c.iter().enumerate().map(element).collect()
 }
 
+fn check_product(random: &mut Random, name: &str, precision: usize, [m, mut n, k]: [usize; 3]) {
+    let (order, [transa, transb]) =
+        (random.pick(&[ROW_MAJOR, COL_MAJOR]), [(); 2].map(|()| random.pick(&TRANSPOSES)));
+    let by_rows = |transpose| (order == ROW_MAJOR) == (transpose == NO_TRANS);
+    let mut layouts = vec![Layout::matrix(random, m, k, by_rows(transa))];
+    let mut arguments = if name == "gemv" {
+        n = 1;
+        layouts.extend([Layout::strided(random, k, true), Layout::strided(random, m, false)]);
+        if transa == NO_TRANS { vec![order, transa, m, k] } else { vec![order, transa, k, m] }
+    } else {
+        layouts.push(Layout::matrix(random, k, n, by_rows(transb)));
+        layouts.push(Layout::matrix(random, m, n, by_rows(NO_TRANS)));
+        vec![order, transa, transb, m, n, k]
+    };
+    let operands = Operands::new(random, precision, layouts);
+    let scalars = [(); 2].map(|()| exact(&float(random, precision + 2)));
+    let ([alpha, beta], [a, b, c]) =
+        (scalars.each_ref().map(Mpf::address), [0, 1, 2].map(|i| operands.arguments(i)));
+    arguments.extend([&[alpha][..], &a, &b, &[beta], &c].concat());
+    run(name, &arguments, precision, 2 * m * n * k);
+    let results = product(&operands, &scalars, [n, k], precision);
+    operands.check(results, name, &arguments);
+}
+
 #[test]
 fn gemv_and_gemm_equal_the_plain_loops() {
     let (_turn, mut random) = start();
     for (precision, name) in cases().flat_map(|precision| [(precision, "gemv"), (precision, "gemm")]) {
-        let [m, mut n, k] = [(); 3].map(|()| extent(&mut random, precision, scaled([5, 9, 40])));
-        let (order, [transa, transb]) =
-            (random.pick(&[ROW_MAJOR, COL_MAJOR]), [(); 2].map(|()| random.pick(&TRANSPOSES)));
-        let by_rows = |transpose| (order == ROW_MAJOR) == (transpose == NO_TRANS);
-        let mut layouts = vec![Layout::matrix(&mut random, m, k, by_rows(transa))];
-        let mut arguments = if name == "gemv" {
-            n = 1;
-            layouts.extend([Layout::strided(&mut random, k, true), Layout::strided(&mut random, m, false)]);
-            if transa == NO_TRANS { vec![order, transa, m, k] } else { vec![order, transa, k, m] }
-        } else {
-            layouts.push(Layout::matrix(&mut random, k, n, by_rows(transb)));
-            layouts.push(Layout::matrix(&mut random, m, n, by_rows(NO_TRANS)));
-            vec![order, transa, transb, m, n, k]
-        };
-        let operands = Operands::new(&mut random, precision, layouts);
-        let scalars = [(); 2].map(|()| exact(&float(&mut random, precision + 2)));
-        let ([alpha, beta], [a, b, c]) =
-            (scalars.each_ref().map(Mpf::address), [0, 1, 2].map(|i| operands.arguments(i)));
-        arguments.extend([&[alpha][..], &a, &b, &[beta], &c].concat());
-        run(name, &arguments, precision, 2 * m * n * k);
-        let results = product(&operands, &scalars, [n, k], precision);
-        operands.check(results, name, &arguments);
+        let extents = [(); 3].map(|()| extent(&mut random, precision, scaled([5, 9, 40])));
+        check_product(&mut random, name, precision, extents);
     }
+    // Many sums get another layout than few.
+    for &precision in precisions().iter().filter(|&&precision| precision <= WIDEST) {
+        check_product(&mut random, "gemm", precision, scaled([[9, 9, 2], [11, 13, 2], [120, 110, 2]]));
+    }
+}
+
+#[test]
+fn a_long_sum_goes_on_from_launch_to_launch() {
+    let (_turn, mut random) = start();
+    let before = stats().launches;
+    check_product(&mut random, "gemv", WIDEST, [1, 1, 6000]);
+    // One launch each scales the sum and adds the old element.
+    assert!(!backend_is_cuda() || stats().launches - before >= 4);
 }
 
 #[test]

@@ -1,0 +1,69 @@
+//! Fills or reads a whole array, a piece to each of several threads. A piece of the device's is staged in
+//! pinned memory, so some threads pack while the others' copies are under way.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::array::{Array, ArrayError, Storage};
+use crate::column::{CHUNK_BYTES, Rows, RowsMut};
+
+/// Small enough to stay in the processor's cache.
+const PIECE_BYTES: usize = 2 << 20;
+
+impl Array {
+    /// The rows in a piece, which is 0 if one is too wide.
+    fn piece_rows(&self) -> usize {
+        PIECE_BYTES / (self.stride * CHUNK_BYTES + size_of::<i32>())
+    }
+
+    pub fn pieces(&self) -> impl Iterator<Item = Range<usize>> + use<> {
+        let (length, rows) = (self.length, self.piece_rows().max(1));
+        (0..length).step_by(rows).map(move |first| first..length.min(first + rows))
+    }
+
+    /// Whether the methods below repay waking the threads.
+    pub fn is_worth_sharing(&self) -> bool {
+        (1..self.length / 2).contains(&self.piece_rows())
+    }
+
+    /// `fill` sets some rows, given the index of the first.
+    pub fn fill(&mut self, fill: impl Fn(usize, &mut RowsMut<'_>) + Sync) -> Result<(), ArrayError> {
+        let pack = |first, mut rows: RowsMut<'_>| {
+            fill(first, &mut rows);
+            rows.view().bits()
+        };
+        let (pieces, piece_rows) = (self.pieces(), self.piece_rows());
+        self.bits = match &mut self.storage {
+            Storage::Host(column) => {
+                let pieces = pieces.zip(column.all_mut().runs(piece_rows)).par_bridge();
+                pieces.map(|(piece, rows)| pack(piece.start, rows)).reduce(|| 0, u64::max)
+            }
+            Storage::Device(device, array) => {
+                let send = |piece: Range<usize>| {
+                    device.stage_in(array, piece.clone(), |rows| pack(piece.start, rows))
+                };
+                self.engine.survive(pieces.par_bridge().map(send).try_reduce(|| 0, |a, b| Ok(a.max(b))))?
+            }
+        };
+        Ok(())
+    }
+
+    /// `put` gets some rows, and as many `places`.
+    pub fn deliver<T: Send>(
+        &self,
+        places: &mut [T],
+        put: impl Fn(&mut [T], Rows<'_>) + Sync,
+    ) -> Result<(), ArrayError> {
+        let pieces = self.pieces().zip(places.chunks_mut(self.piece_rows())).par_bridge();
+        match &self.storage {
+            Storage::Host(column) => pieces.for_each(|(piece, places)| put(places, column.all().part(piece))),
+            Storage::Device(device, array) => {
+                self.engine.survive(pieces.try_for_each(|(piece, places)| {
+                    device.stage_out(array, piece, |rows| put(places, rows))
+                }))?
+            }
+        }
+        Ok(())
+    }
+}
