@@ -18,10 +18,8 @@ pip_install = PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disab
 $(CLANG_FORMAT): | need-pip
 	$(call pip_install,clang-format,$(CLANG_FORMAT_PACKAGE))
 
-# The bare name wins over whatever version the system has.
 $(NVRTC): | need-pip
 	$(call pip_install,nvrtc,$(NVRTC_PACKAGE))
-	@ln -sf $(@F) $(@D)/libnvrtc.so
 
 # The header that cbindgen writes keeps cbindgen's layout.
 C_SOURCES = $(filter-out include/gmpgpu.h,$(shell find * -path target -prune -o -type f \
@@ -40,7 +38,7 @@ CARGO_TEST := cargo test --release
 
 # Among them, the real NVRTC compiles the kernels.
 test-unit: $(NVRTC) | need-cargo need-gmp
-	LD_LIBRARY_PATH="$(CURDIR)/$(<D)" $(CARGO_TEST) --lib -- --skip cuda::huge::
+	GMPGPU_NVRTC=$< $(CARGO_TEST) --lib -- --skip cuda::huge::
 
 # The unit tests that need a device.
 test-workshop: emulator | need-cargo need-gmp

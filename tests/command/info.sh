@@ -51,10 +51,12 @@ test_info_mends_nvrtc() {
     library old.so 'int nvrtcVersion(void) { return 0; }'
     GMPGPU_NVRTC=old.so mends 'old.so is older than 11.2' 'unset GMPGPU_NVRTC'
     GMPGPU_NVRTC=absent.so mends 'absent.so: cannot open' 'unset GMPGPU_NVRTC'
-    CUDA_EMULATOR_ARCH=150 mends 'does not know compute capability 15.0' 'pip install'
-    CUDA_EMULATOR_CUDA=12 mends 'driver supports only CUDA 12' nvidia-cuda-nvrtc-cu12
+    unset LD_LIBRARY_PATH
     without_nvrtc
     mends '^NVRTC' 'pip install'
+    LD_LIBRARY_PATH=$emulator:$LD_LIBRARY_PATH
+    CUDA_EMULATOR_ARCH=150 mends 'does not know compute capability 15.0' 'pip install'
+    CUDA_EMULATOR_CUDA=12 mends 'driver supports only CUDA 12' nvidia-cuda-nvrtc-cu12
 }
 
 test_info_mends_gmp() {
@@ -102,9 +104,8 @@ test_a_folder_that_is_not_named_in_full_is_not_searched() {
 }
 
 test_an_unfit_nvrtc_gives_way_to_one_that_fits() {
-    mkdir old
-    library old/libnvrtc.so 'int nvrtcVersion(void) { return 0; }'
-    export LD_LIBRARY_PATH=$PWD/old
+    hide nvrtc
+    library hidden/libnvrtc.so 'int nvrtcVersion(void) { return 0; }'
     # The real one compiles only if its builtins are found too.
     PYTHONPATH=$site exits 0 gmpgpu warm --arch sm_80 survey
     grep '^Compiled 1 kernel for sm_80' out

@@ -28,7 +28,7 @@ pub struct Options {
     /// Only the kernels for numbers of up to this many bits
     #[arg(long, value_name = "BITS")]
     max_bits: Option<NonZero<u32>>,
-    /// How many to compile at once; each takes a few hundred megabytes [default: the cores]
+    /// How many to compile at once; each takes up to a few hundred megabytes [default: the cores]
     #[arg(short, long, value_name = "COUNT")]
     jobs: Option<NonZero<usize>>,
     /// Lists the kernels and which are cached, and compiles none
