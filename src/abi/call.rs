@@ -88,6 +88,7 @@ pub fn float_sub_ui(b: Limb) -> Op {
     if b == 0 { Op::FloatSet } else { Op::FloatSub }
 }
 
+#[inline(always)]
 pub unsafe fn operand<'a, V: Number>(queue: &Queue, number: *const V) -> Operand<'a> {
     match unsafe { pending::find(queue, V::slot(number)) } {
         Some((ticket, _)) => Operand::Pending(ticket),
@@ -112,12 +113,19 @@ impl<V: Number, const R: usize, const N: usize> Call<V, R, N> {
     /// The sizes of operands that are all ready. Whole limbs will do, and spare a cache miss for each.
     #[inline]
     pub unsafe fn rough_widths(&self) -> Widths {
-        let operands = unsafe { self.complete(self.operands.map(|number| V::ready(number)), |_| None) };
-        std::array::from_fn(|position| match operands[position] {
-            Operand::Ready(number) if number.limbs.len() > 1 => 64 * number.limbs.len() as u64,
-            Operand::ReadyFloat(float) => 64 * (float.limbs.len() as u64 + 1),
-            ready => ready.measure(self.op, position),
-        })
+        let mut widths = [0; MAX_ARITY];
+        for (position, number) in self.operands.into_iter().enumerate() {
+            widths[position] = match unsafe { V::ready(number) } {
+                Operand::Ready(number) if number.limbs.len() > 1 => 64 * number.limbs.len() as u64,
+                Operand::ReadyFloat(float) => 64 * (float.limbs.len() as u64 + 1),
+                short => short.measure(self.op, position),
+            };
+        }
+        if let Some(precision) = unsafe { self.precision() } {
+            widths[N] = Operand::Word(self.word).measure(self.op, N);
+            widths[self.op.operands() - 1] = precision.count();
+        }
+        widths
     }
 
     /// Has GMP make the call, on operands that are all ready.
@@ -130,37 +138,29 @@ impl<V: Number, const R: usize, const N: usize> Call<V, R, N> {
 
     /// The operands as the queue takes them. Cache misses are most of a queued call's time, so the
     /// operands' are made to overlap, and the window's are taken several calls early.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn inputs<'a>(&self, queue: &Queue) -> [Operand<'a>; MAX_ARITY] {
         const AHEAD_LIMBS: usize = 512;
-        let numbers = self.operands.map(|number| unsafe { operand(queue, number) });
-        let mut total = 0;
-        for limbs in numbers.iter().filter_map(Operand::limbs) {
+        let (mut all, mut total) = ([Operand::Word(self.word); MAX_ARITY], 0);
+        for (place, number) in all.iter_mut().zip(self.operands) {
+            *place = unsafe { operand(queue, number) };
+            let limbs = place.limbs();
             prefetch(Intent::Read, limbs.as_ptr(), limbs.len());
             total += limbs.len();
         }
         prefetch(Intent::Write, queue.next_input().wrapping_add(AHEAD_LIMBS), total);
-        let overlong = |precision: Precision| {
-            let is_overlong = |i: usize| queue.measure(self.op, i, numbers[i]) > precision.bits();
-            (0..N).find(|&i| self.operands[i] == self.results[0] && is_overlong(i))
-        };
-        unsafe { self.complete(numbers, overlong) }
-    }
-
-    /// Adds the word and the precision that an operation on floats takes after its numbers.
-    #[inline]
-    unsafe fn complete<'a>(
-        &self,
-        numbers: [Operand<'a>; N],
-        overlong: impl FnOnce(Precision) -> Option<usize>,
-    ) -> [Operand<'a>; MAX_ARITY] {
-        let mut all = std::array::from_fn(|i| numbers.get(i).copied().unwrap_or(Operand::Word(self.word)));
-        if let Some(limbs) = self.results.first().and_then(|&r| unsafe { V::precision(r) }) {
-            let plain = Precision { limbs, in_place: None };
-            let in_place = if self.op.may_keep_destination() { overlong(plain) } else { None };
-            all[self.op.operands() - 1] = Operand::Word(Precision { in_place, ..plain }.count());
+        if let Some(mut precision) = unsafe { self.precision() } {
+            let is_overlong = |i: usize| queue.measure(self.op, i, all[i]) > precision.bits();
+            let is_kept = |&i: &usize| self.operands[i] == self.results[0] && is_overlong(i);
+            precision.in_place = (0..N).filter(|_| self.op.may_keep_destination()).find(is_kept);
+            all[self.op.operands() - 1] = Operand::Word(precision.count());
         }
         all
+    }
+
+    /// The last operand of an operation that gives a float.
+    unsafe fn precision(&self) -> Option<Precision> {
+        Some(Precision { limbs: unsafe { V::precision(*self.results.first()?) }?, in_place: None })
     }
 
     /// Queues the call on its `inputs`, and leaves its results pending.

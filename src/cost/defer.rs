@@ -1,12 +1,12 @@
 //! What deferring a plain call costs, and which calls can repay that.
 
-use super::queueing_nanoseconds;
+use super::{Work, queueing_nanoseconds};
 use crate::op::{Op, Weight, Widths};
 
 /// A call on ready operands is deferred only if it would take GMP this long.
 pub const WORTH_DEFERRING: f64 = 5e3;
-/// Handing a window to a worker and hearing back from it.
-pub const WAIT: f64 = 60e3;
+/// Waking a worker, running on its cold core, and waking the caller again.
+pub const WAIT: f64 = 200e3;
 /// A call site that has lost time by deferring runs at once for so many times that loss.
 pub const REST_PER_LOSS: f64 = 200.0;
 /// The share of a call's time that its overhead may take without anything to make up for it.
@@ -20,12 +20,22 @@ pub fn overhead(op: Op, operand_bits: Widths) -> f64 {
     PLANNED_CALL + queueing_nanoseconds(op, operand_bits)
 }
 
-/// A call whose ready operands and precision have fewer limbs in all is not worth deferring.
-pub const fn fewest_limbs(op: Op) -> u32 {
+/// A call is neither worth deferring nor huge if no ready operand or precision has more limbs than this.
+/// A light one never is.
+pub const fn small_limbs(op: Op) -> Option<u32> {
     match (op, op.weight()) {
-        (Op::Powm, _) => 4,
-        (Op::FloatPowUi, _) | (_, Weight::Heavy) => 16,
-        (_, Weight::Medium) => 64,
-        (_, Weight::Light) => u32::MAX,
+        (Op::Powm, _) => Some(1),
+        (Op::PowUi | Op::FloatPowUi, _) => Some(4),
+        (_, Weight::Heavy) => Some(8),
+        (_, Weight::Medium) => Some(32),
+        (_, Weight::Light) => None,
     }
+}
+
+/// The same for the exponent of a power without a modulus.
+pub const SMALL_EXPONENT: u32 = 32;
+
+/// False if `GMPGPU_HUGE_LIMBS` is so low that a small call may be huge. A small power has 128 limbs at most.
+pub fn small_is_never_huge() -> bool {
+    !Work::Product.is_huge(128)
 }

@@ -147,6 +147,7 @@ impl Op {
 
     /// Whether an operand says how far to shift, how often to repeat, or how many limbs to keep. It is
     /// never pending.
+    #[inline]
     pub fn is_count(self, position: usize) -> bool {
         use Op::*;
         let is_shift =
@@ -159,6 +160,7 @@ impl Op {
     }
 
     /// An operand's entry in [`Widths`].
+    #[inline]
     pub fn measure(self, position: usize, operand: IntRef<'_>) -> u64 {
         if self.is_count(position) { operand.low_limb().min(MAX_BITS) } else { operand.bits() }
     }

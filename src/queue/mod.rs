@@ -52,11 +52,11 @@ pub enum Operand<'a> {
 
 impl<'a> Operand<'a> {
     /// The limbs that the queue will copy from the program.
-    pub fn limbs(&self) -> Option<&'a [Limb]> {
+    pub fn limbs(&self) -> &'a [Limb] {
         match *self {
-            Operand::Ready(number) => Some(number.limbs),
-            Operand::ReadyFloat(float) => Some(float.limbs),
-            Operand::Word(_) | Operand::Pending(_) => None,
+            Operand::Ready(number) => number.limbs,
+            Operand::ReadyFloat(float) => float.limbs,
+            Operand::Word(_) | Operand::Pending(_) => &[],
         }
     }
 
@@ -71,6 +71,7 @@ impl<'a> Operand<'a> {
     }
 
     /// Its entry in [`Widths`]; only the queue knows that of a pending value.
+    #[inline(always)]
     pub fn measure(self, op: Op, position: usize) -> u64 {
         match self {
             Operand::Ready(number) => op.measure(position, number),
@@ -218,6 +219,7 @@ impl Queue {
     }
 
     /// An operand's entry in [`Widths`].
+    #[inline(always)]
     pub fn measure(&self, op: Op, position: usize, operand: Operand<'_>) -> u64 {
         match operand {
             Operand::Pending(ticket) => self.values[ticket].bits,

@@ -128,6 +128,6 @@ mod tests {
             assert!((0..powers).all(|_| account.admit_independent(0x1000, POWER)));
             (0..1_000_000).take_while(|_| account.admit_dependent(SUM)).count()
         };
-        assert_eq!([0, 1, 101].map(followers), [60, 999, 50_909]);
+        assert_eq!([0, 1, 101].map(followers), [200, 999, 50_909]);
     }
 }

@@ -2,63 +2,17 @@
 //! pending value, is queued if that is likely to pay; any other goes to the plain export. No flush looks
 //! for a deferred value, so it may move.
 
+mod shortcut;
 mod table;
-
-use std::ffi::{c_long, c_ulong};
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::call::{Call, Number};
 use super::enqueue;
-use super::token::{self, Variable};
 use crate::cost::{self, defer};
 use crate::engine::Site;
-use crate::gmp::{Mpf, Mpz};
 use crate::op::{self, Op, Widths};
 use crate::queue::{self, Operand, Price, Queue, with_account};
 use crate::report::{self, Deferral};
 use crate::settings::{Defer, SETTINGS};
-
-/// Masks the thresholds. It is 0, so that every call gets a closer look, until the settings allow otherwise.
-static THRESHOLDS: AtomicU32 = AtomicU32::new(0);
-
-/// An argument's share in the guess whether its call needs a closer look.
-trait Argument: Sized {
-    unsafe fn limbs(self) -> u64 {
-        0
-    }
-}
-
-/// Above any threshold.
-const PENDING: u64 = 1 << 32;
-
-impl Argument for c_ulong {}
-impl Argument for c_long {}
-impl Argument for *mut Mpz {}
-
-impl Argument for *const Mpz {
-    unsafe fn limbs(self) -> u64 {
-        unsafe { if token::is_tagged(self) { PENDING } else { (*self).size.unsigned_abs().into() } }
-    }
-}
-
-impl Argument for *mut Mpf {
-    unsafe fn limbs(self) -> u64 {
-        unsafe { (*self).precision as u64 }
-    }
-}
-
-impl Argument for *const Mpf {
-    unsafe fn limbs(self) -> u64 {
-        unsafe {
-            if token::is_tagged(Mpf::slot(self)) { PENDING } else { (*self).size.unsigned_abs().into() }
-        }
-    }
-}
-
-#[inline]
-fn is_small(op: Op, limbs: u64) -> bool {
-    limbs < (defer::fewest_limbs(op) & THRESHOLDS.load(Relaxed)).into()
-}
 
 /// Why a call is made at once; `None` if it is simply cheap.
 type Refusal = Option<Deferral>;
@@ -69,9 +23,6 @@ unsafe fn defer<V: Number, const R: usize, const N: usize>(
     caller: usize,
     call: Call<V, R, N>,
 ) -> bool {
-    if SETTINGS.defer != Defer::All && THRESHOLDS.load(Relaxed) == 0 {
-        THRESHOLDS.store(u32::MAX, Relaxed);
-    }
     let outcome = unsafe { try_to_queue(function, caller, call) };
     if let Some(verdict) = outcome.err().unwrap_or(Some(Deferral::Deferred)) {
         report::count_deferral(function, caller, verdict);

@@ -3,9 +3,10 @@
 
 use std::ffi::{c_long, c_ulong};
 
-use super::{Argument, defer, is_small};
+use super::defer;
+use super::shortcut::{Argument, Role, Shortcut};
 use crate::abi::call::{Call, float_sub_ui, float_ui, si, ui};
-use crate::abi::x86_64::with_caller;
+use crate::abi::x86_64::guarded_stub;
 use crate::gmp::{Mpf, Mpz};
 use crate::op::Op::*;
 
@@ -25,20 +26,16 @@ macro_rules! deferred {
                 #[link_name = concat!("__g", stringify!($name))]
                 fn plain($($argument: $type),+);
             }
-            with_caller!(concat!("gmpgpu_deferred_", stringify!($name)), entry, $($argument)+);
+            static SHORTCUT: Shortcut = Shortcut::new(concat!("__g", stringify!($name), "\0"));
+            guarded_stub!(
+                concat!("gmpgpu_deferred_", stringify!($name)),
+                &[$(<$type>::ROLE.guard($op)),+],
+                SHORTCUT,
+                consider
+            );
 
-            unsafe extern "C-unwind" fn entry($($argument: $type,)+ caller: usize) {
-                unsafe {
-                    if is_small($op, 0 $(+ $argument.limbs())+) {
-                        plain($($argument),+)
-                    } else {
-                        consider($($argument,)+ caller)
-                    }
-                }
-            }
-
-            #[inline(never)]
             unsafe extern "C-unwind" fn consider($($argument: $type,)+ caller: usize) {
+                SHORTCUT.open();
                 let $this_op = $op;
                 unsafe {
                     if !defer(stringify!($name), caller, $call) {
@@ -56,9 +53,7 @@ macro_rules! deferred {
 struct Sum(Out);
 
 impl Argument for Sum {
-    unsafe fn limbs(self) -> u64 {
-        unsafe { self.0.cast_const().limbs() }
-    }
+    const ROLE: Role = Role::Integer;
 }
 
 deferred! {
