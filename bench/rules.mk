@@ -49,7 +49,7 @@ bundle: $(BENCH) $(COMMAND) $$(DEMO) $$(FLOAT_EXAMPLES) $$(C_TESTS) $$(HUGE_TEST
 CSV := target/bench/powm.csv
 MATPLOTLIB := target/pypi/matplotlib/matplotlib/__init__.py
 RUFF := target/pypi/python-lint/bin/ruff
-RUFF_OPTIONS := --quiet --no-cache --line-length 110 bench
+RUFF_OPTIONS := --quiet --no-cache --line-length 110 bench c-tests/report
 
 $(MATPLOTLIB): | need-pip
 	$(call pip_install,matplotlib,'matplotlib>=3.7')

@@ -70,3 +70,4 @@ $(C_BUILD)/harness/%.o: c-tests/harness/%.c $(C_HEADERS) | need-gmp
 	$(CC) $(CFLAGS) $(C_FLAGS) -c $< -o $@
 
 include c-tests/huge/rules.mk
+include c-tests/report/rules.mk

@@ -13,6 +13,7 @@ mod huge;
 mod number;
 mod op;
 mod plan;
+mod profile;
 mod queue;
 mod report;
 mod settings;

@@ -2,12 +2,11 @@
 //! standard error, and the default applies.
 
 use std::env;
-use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use crate::report::warn;
+use crate::report::{PROFILE, REPORT, warn};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Backend {
@@ -22,13 +21,6 @@ pub enum Defer {
     Auto,
     All,
     Off,
-}
-
-pub enum Report {
-    Off,
-    Text,
-    /// A path, in which `%p` stands for the process id.
-    Json(OsString),
 }
 
 pub struct Settings {
@@ -46,13 +38,6 @@ pub struct Settings {
 
 const MAX_THREADS: usize = 1024;
 
-/// Apart from the rest, because it is also read at the exit of a program that never queued a call.
-pub static REPORT: LazyLock<Report> = LazyLock::new(|| match env::var_os("GMPGPU_REPORT") {
-    Some(value) if value == "1" => Report::Text,
-    Some(path) if path != "0" && !path.is_empty() => Report::Json(path),
-    _ => Report::Off,
-});
-
 /// Apart from the rest, because the first product of any size reads it. That may be on any thread while
 /// another forks, so nothing may wait for the reading.
 pub fn huge_limbs() -> Option<usize> {
@@ -60,9 +45,10 @@ pub fn huge_limbs() -> Option<usize> {
 }
 
 pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
-    LazyLock::force(&REPORT);
+    let backend = read("GMPGPU_BACKEND", "auto, host or cuda", backend).unwrap_or(Backend::Auto);
     Settings {
-        backend: read("GMPGPU_BACKEND", "auto, host or cuda", backend).unwrap_or(Backend::Auto),
+        // A profile is of the program as it runs with GMP.
+        backend: if PROFILE.is_made() { Backend::Host } else { backend },
         defer: read("GMPGPU_DEFER", "auto, all or off", defer).unwrap_or(Defer::Auto),
         verify: read("GMPGPU_VERIFY", "a fraction from 0 to 1", fraction).unwrap_or(0.0),
         threads: read("GMPGPU_THREADS", &format!("a number from 1 to {MAX_THREADS}"), threads)
@@ -76,15 +62,11 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
 /// Each variable, and the value that applies.
 pub fn in_force() -> Vec<(&'static str, String)> {
     let Settings { backend, defer, verify, threads, device, memory, nvrtc } = &*SETTINGS;
-    let report = match &*REPORT {
-        Report::Off => "0".into(),
-        Report::Text => "1".into(),
-        Report::Json(path) => path.display().to_string(),
-    };
     vec![
         ("GMPGPU_BACKEND", format!("{backend:?}").to_lowercase()),
         ("GMPGPU_DEFER", format!("{defer:?}").to_lowercase()),
-        ("GMPGPU_REPORT", report),
+        ("GMPGPU_REPORT", REPORT.value()),
+        ("GMPGPU_PROFILE", PROFILE.value()),
         ("GMPGPU_VERIFY", verify.to_string()),
         (
             "GMPGPU_HUGE_LIMBS",

@@ -154,13 +154,13 @@ static void use_each_operation(void) {
 /* Rows under the called function's own name show that no hook depends on GMP calling back. */
 HUGE_TEST(the_report_names_each_function_and_all_are_verified) {
     if (backend_is("host")) return;
-    setenv("GMPGPU_REPORT", "1", true), setenv("GMPGPU_VERIFY", "1", true);
+    setenv("GMPGPU_REPORT", "/dev/stdout", true), setenv("GMPGPU_VERIFY", "1", true);
     Outcome outcome = output_of(use_each_operation);
     unsetenv("GMPGPU_REPORT");
-    CHECK_THAT(count_of(" 1  device", outcome.output) == 14 && !strstr(outcome.output, "mpn_") &&
-                   strstr(outcome.output, "14 calls on the device") &&
-                   strstr(outcome.output, "mpz_cdiv_qr") &&
-                   strstr(outcome.output, "14 device results verified, 0 wrong"),
+    CHECK_THAT(count_of("\"place\": \"device\"", outcome.output) == 14 && !strstr(outcome.output, "mpn_") &&
+                   strstr(outcome.output, "\"device_calls\": 14,") && strstr(outcome.output, "mpz_cdiv_qr") &&
+                   strstr(outcome.output, "\"verified\": 14,") &&
+                   strstr(outcome.output, "\"mismatches\": 0,"),
                "%s", outcome.output);
 }
 

@@ -6,6 +6,7 @@ use std::thread::LocalKey;
 
 use super::operand::{self, Kind};
 use super::queued::{MpfSrc, MpqSrc, MpzSrc};
+use super::wait::{self, Wait};
 use super::{enqueue, pending, process};
 use crate::engine::{Cause, Engine};
 use crate::{queue, report};
@@ -49,9 +50,13 @@ thread_local! {
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn gmpgpu_flush() -> c_int {
     process::attach();
-    let (mut queue, end) = pending::deliver_through(queue::lock());
-    let Some(failure) = queue.take_failure(enqueue::restart_count(), end) else { return GMPGPU_OK };
+    let queue = queue::lock();
+    let wait = Wait::begin(&queue);
+    let (mut queue, end) = pending::deliver_through(queue);
+    let failure = queue.take_failure(enqueue::restart_count(), end);
     drop(queue);
+    wait::on_behalf_of("gmpgpu_flush", || wait.map(Wait::end));
+    let Some(failure) = failure else { return GMPGPU_OK };
     set_last_error(failure.to_string(), None);
     match failure.cause {
         Cause::Domain(_) => GMPGPU_ERROR_DOMAIN,
@@ -62,19 +67,19 @@ pub extern "C-unwind" fn gmpgpu_flush() -> c_int {
 /// Waits for `z` if it is pending, so that code compiled with the system's gmp.h can use it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn gmpgpu_wait_z(z: MpzSrc) {
-    unsafe { operand::read(Kind::Z, z.cast_mut().cast()) }
+    wait::on_behalf_of("gmpgpu_wait_z", || unsafe { operand::read(Kind::Z, z.cast_mut().cast()) })
 }
 
 /// As `gmpgpu_wait_z`, for both halves of a rational.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn gmpgpu_wait_q(q: MpqSrc) {
-    unsafe { operand::read(Kind::Q, q.cast_mut().cast()) }
+    wait::on_behalf_of("gmpgpu_wait_q", || unsafe { operand::read(Kind::Q, q.cast_mut().cast()) })
 }
 
 /// As `gmpgpu_wait_z`, for a float.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn gmpgpu_wait_f(f: MpfSrc) {
-    unsafe { operand::read(Kind::F, f.cast_mut().cast()) }
+    wait::on_behalf_of("gmpgpu_wait_f", || unsafe { operand::read(Kind::F, f.cast_mut().cast()) })
 }
 
 /// Starts the queued calls and returns how many are unfinished, without waiting.
@@ -119,8 +124,8 @@ pub extern "C" fn gmpgpu_backend() -> *const c_char {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gmpgpu_get_stats(stats: *mut gmpgpu_stats) {
     let totals = gmpgpu_stats {
-        device_calls: report::device_calls(),
-        host_calls: report::host_calls(),
+        device_calls: report::DEVICE_CALLS.get(),
+        host_calls: report::HOST_CALLS.get(),
         launches: report::LAUNCHES.get(),
         flushes: report::FLUSHES.get(),
         kernel_seconds: report::kernel_seconds(),

@@ -69,10 +69,11 @@ unsafe fn enqueue_call<V: Number, const R: usize, const N: usize>(
         // A call that fails is queued after all, so that its dependants fail with it.
         if SETTINGS.backend == Backend::Auto
             && !call.reads_pending()
-            && cost::cheaper_than_queueing(call.op, call.rough_widths())
+            && let widths = call.rough_widths()
+            && cost::cheaper_than_queueing(call.op, widths)
             && call.apply().is_ok()
         {
-            return report::count_calls(call.op, Route::AtOnce, 1);
+            return report::count_call(call.op, widths, Route::AtOnce);
         }
         let mut queue = queue::admit();
         let inputs = call.inputs(&queue);
@@ -168,7 +169,7 @@ unsafe fn bypass<V: Number, const R: usize, const N: usize>(
     answer: *mut c_int,
     site: Site,
 ) {
-    report::count_calls(call.op, Route::Bypass, 1);
+    report::count_call(call.op, unsafe { call.rough_widths() }, Route::Bypass);
     let int = unsafe { call.apply() }.unwrap_or_else(|fault| {
         call.results.iter().for_each(|&result| unsafe { V::set_zero(result) });
         queue::lock().note_failure(Failure { site, cause: Cause::Domain(fault) });

@@ -2,32 +2,62 @@
 //! jumps on, with every argument untouched. A tag, or the first call, takes it through `prepare`.
 
 use std::ffi::c_void;
+use std::ptr;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
 use super::operand::{self, Operand};
-use super::token;
-use super::x86_64::{Arguments, slow_path};
+use super::x86_64::{Arguments, profiled_path, slow_path};
+use super::{process, profile, token, wait};
 use crate::gmp::{self, Symbol};
+use crate::report::PROFILE;
 
 #[repr(C)]
 pub struct Row {
-    /// Where a stub with no replacement jumps when no operand needs attention: the row's first word.
+    /// Where a stub jumps when no operand needs attention: the row's first word. Null stands for the
+    /// replacement, which the stub reaches by a direct jump.
     target: AtomicPtr<c_void>,
-    operands: &'static [Operand],
-    real: Symbol,
-    replacement: Option<AtomicPtr<c_void>>,
+    /// The function that takes the call, GMP's or the replacement: the second word.
+    onward: AtomicPtr<c_void>,
+    is_replaced: bool,
+    pub operands: &'static [Operand],
+    /// With a NUL.
+    name: &'static str,
+    pub description: profile::Description,
 }
 
 impl Row {
     pub const fn new(name: &'static str, operands: &'static [Operand]) -> Self {
-        let target = AtomicPtr::new(slow_path as *mut c_void);
-        Self { target, operands, real: Symbol::new(name), replacement: None }
+        let (target, onward) = (AtomicPtr::new(slow_path as *mut c_void), AtomicPtr::new(ptr::null_mut()));
+        Self { target, onward, is_replaced: false, operands, name, description: profile::Description::new() }
     }
 
     /// `function` has the C signature of the GMP function that it replaces.
     pub const fn replaced_by(mut self, function: *mut c_void) -> Self {
-        self.replacement = Some(AtomicPtr::new(function));
+        (self.onward, self.is_replaced) = (AtomicPtr::new(function), true);
         self
+    }
+
+    /// As the program spells it.
+    pub fn function(&self) -> &'static str {
+        &self.name[if self.name.starts_with("__gmp_") { 2 } else { 3 }..self.name.len() - 1]
+    }
+
+    pub fn onward(&self) -> *mut c_void {
+        self.onward.load(Ordering::Relaxed)
+    }
+
+    /// Settles where the row's calls go from now on.
+    #[cold]
+    pub fn bind(&self) {
+        if !self.is_replaced {
+            self.onward.store(Symbol::new(self.name).address(), Ordering::Relaxed);
+        }
+        let mut target = if self.is_replaced { ptr::null_mut() } else { self.onward() };
+        if PROFILE.is_made() {
+            profile::prepare();
+            target = profiled_path as *mut c_void;
+        }
+        self.target.store(target, Ordering::Release);
     }
 }
 
@@ -35,17 +65,14 @@ impl Row {
 pub unsafe extern "C-unwind" fn prepare(row: &Row, arguments: &Arguments) -> *mut c_void {
     // GMP may call its own functions through our exports, also on our threads, where nothing is pending.
     if token::ANY_ISSUED.load(Ordering::Relaxed) && !gmp::on_our_thread() {
-        unsafe { operand::settle(row.operands, *arguments) };
+        wait::on_behalf_of(row.function(), || unsafe { operand::settle(row.operands, *arguments) });
     }
-    if let Some(function) = &row.replacement {
-        return function.load(Ordering::Relaxed);
+    if row.target.load(Ordering::Acquire) == slow_path as *mut c_void {
+        process::note_gmp_call();
+        row.bind();
     }
-    let target = row.real.address();
-    // Storing on every call would make threads fight over the cache line.
-    if row.target.load(Ordering::Relaxed) != target {
-        row.target.store(target, Ordering::Relaxed);
-    }
-    target
+    let target = row.target.load(Ordering::Relaxed);
+    if target.is_null() { row.onward() } else { target }
 }
 
 macro_rules! exports {

@@ -9,6 +9,7 @@ use std::ffi::c_int;
 use std::ptr;
 
 use super::token::Variable;
+use super::wait::Wait;
 use super::x86_64::{Intent, prefetch};
 use super::{process, token};
 use crate::engine::{Cause, Failure, Site};
@@ -54,7 +55,7 @@ pub unsafe fn read(z: *const Mpz) {
 
 #[cold]
 unsafe fn wait_and_deliver(z: *const Mpz) {
-    let mut queue = queue::lock();
+    let (mut queue, mut wait) = (queue::lock(), None);
     while let Some((_, pending)) = unsafe { find(&queue, z) } {
         match &pending.outcome {
             Some(Err(failure)) => {
@@ -65,11 +66,14 @@ unsafe fn wait_and_deliver(z: *const Mpz) {
             Some(Ok(_)) => {}
             None => {
                 report::FLUSHES.add(1);
+                wait = Wait::begin(&queue);
                 queue::with_account(Account::settle);
             }
         }
         queue = unsafe { advance(queue, z.cast_mut(), |_| true) };
     }
+    drop(queue);
+    wait.into_iter().for_each(Wait::end);
 }
 
 fn raise(failure: &Failure) -> ! {
@@ -118,7 +122,10 @@ pub unsafe fn swap(a: *mut Mpz, b: *mut Mpz, swap_rest: impl FnOnce()) {
 /// Finishes all calls so far and delivers their values, a failed one as 0.
 pub fn deliver_all() {
     if process::is_attached() {
-        drop(deliver_through(queue::lock()));
+        let queue = queue::lock();
+        let wait = Wait::begin(&queue);
+        drop(deliver_through(queue));
+        wait.into_iter().for_each(Wait::end);
     }
 }
 

@@ -3,12 +3,16 @@
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
 use std::sync::Once;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use super::{objects, profile};
 use crate::engine::{self, Engine};
 use crate::queue::{self, Guard};
-use crate::report;
+use crate::report::{self, PROFILE, Process, REPORT};
 
 static ATTACHED: Once = Once::new();
+/// The id of the process that first called the library, which may be the parent of this one.
+static FIRST_CALLER: AtomicU32 = AtomicU32::new(0);
 
 thread_local! {
     // Without a destructor it outlives the thread's other locals, so an exit handler may fork.
@@ -23,6 +27,7 @@ static PUBLISH_REPORT: extern "C" fn() = publish_report;
 
 pub fn attach() {
     ATTACHED.call_once(|| {
+        note_gmp_call();
         Engine::get();
         // The first pool's threads would set this up, and a child forked meanwhile would wait for them for ever.
         crossbeam_epoch::default_collector();
@@ -34,6 +39,13 @@ pub fn attach() {
             MAIN_THREAD.with(|_| {});
         }
     });
+}
+
+pub fn note_gmp_call() {
+    if FIRST_CALLER.load(Relaxed) == 0 {
+        FIRST_CALLER.store(std::process::id(), Relaxed);
+        REPORT.anticipate();
+    }
 }
 
 pub fn is_attached() -> bool {
@@ -51,7 +63,26 @@ impl Drop for MainThread {
 }
 
 extern "C" fn publish_report() {
-    report::publish();
+    let (reports, profiles) = (REPORT.is_made(), PROFILE.is_made());
+    if !reports && !profiles {
+        return;
+    }
+    let id = std::process::id();
+    let process = Process {
+        id,
+        program: objects::program(),
+        cpu_nanoseconds: profile::process_nanoseconds() as f64,
+        called_gmp: FIRST_CALLER.load(Relaxed) == id,
+        leads_job: unsafe { libc::getpgrp() } as u32 == id,
+        other_gmps: objects::other_gmps(),
+        locate: objects::locate,
+    };
+    if profiles {
+        profile::publish(&process);
+    }
+    if reports {
+        report::publish(&process);
+    }
 }
 
 extern "C" fn before_fork() {
@@ -64,7 +95,7 @@ extern "C" fn after_fork_in_parent() {
 
 extern "C" fn after_fork_in_child() {
     Engine::get().restart_after_fork();
-    report::reset();
+    report::restart_after_fork();
     if let Some(mut queue) = HELD_ACROSS_FORK.with(|held| held.take()) {
         queue.restart_after_fork();
     }

@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::ptr;
 
 use super::token::Variable;
-use super::{pending, token};
+use super::{pending, token, wait};
 use crate::gmp::{self, Mpf, Mpz, memory};
 
 gmp::real! {
@@ -72,6 +72,6 @@ pub unsafe extern "C-unwind" fn set_memory_functions(
     reallocate: *mut c_void,
     free: *mut c_void,
 ) {
-    pending::deliver_all();
+    wait::on_behalf_of("mp_set_memory_functions", pending::deliver_all);
     unsafe { memory::set_program_allocator([allocate, reallocate, free]) }
 }

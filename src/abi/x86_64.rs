@@ -2,11 +2,13 @@
 //! path, reading a call's arguments, and prefetching. A stub may change only r10 and r11, which carry no argument.
 
 use std::arch::{asm, naked_asm};
+use std::ffi::c_void;
 use std::ptr::read_volatile;
 
-use super::export::prepare;
+use super::export::{Row, prepare};
 use super::operand::{Check, Operand};
-use crate::gmp::Limb;
+use super::profile::{INNER_CODE, observe};
+use crate::gmp::{Limb, Mpz};
 
 /// Bytes of the six integer registers that carry arguments, and of those with the eight vector registers.
 const INTEGER_REGISTERS: u32 = 6 * 8;
@@ -32,6 +34,17 @@ impl Arguments {
             self.take_from_stack(8)
         };
         unsafe { *place.cast() }
+    }
+
+    /// The pointer or integer at `index` among those of a call, of which none has been taken.
+    #[inline]
+    pub unsafe fn nth(&self, index: usize) -> *mut () {
+        let (start, index) = index.checked_sub(6).map_or((self.registers, index), |rest| (self.stack, rest));
+        unsafe { *start.cast::<*mut ()>().add(index) }
+    }
+
+    pub fn stack_words_after(&self, earlier: &Self) -> usize {
+        (self.stack.addr() - earlier.stack.addr()) / 8
     }
 
     /// A copy of the `va_list` that comes next.
@@ -241,12 +254,12 @@ macro_rules! stub {
         "lea r11, [rip + {row}]; jmp qword ptr [r11]"
     };
     (@onward $replacement:path) => {
-        "jmp {replacement}"
+        "cmp qword ptr [rip + {row}], 0; je {replacement}; lea r11, [rip + {row}]; jmp qword ptr [r11]"
     };
 }
 pub(super) use stub;
 
-/// With the return address, this keeps the stack aligned to 16 bytes at a call.
+/// With the return address, this keeps the stack aligned to 16 bytes at a call. Its last word is spare.
 const FRAME: usize = (ALL_REGISTERS as usize + 8 + size_of::<Arguments>()).next_multiple_of(16) + 8;
 
 /// Opens a frame, saves the argument registers as a variadic function would, and points rsi at [`Arguments`].
@@ -278,34 +291,123 @@ macro_rules! save_arguments {
     };
 }
 
+/// Loads the argument registers from where `save_arguments` put them.
+macro_rules! restore_arguments {
+    ($from:literal) => {
+        concat!(
+            ".set .Loffset, 0\n",
+            ".irp register, rdi, rsi, rdx, rcx, r8, r9\n",
+            concat!("  mov \\register, [", $from, " + .Loffset]\n"),
+            "  .set .Loffset, .Loffset + 8\n",
+            ".endr\n",
+            ".irp n, 0, 1, 2, 3, 4, 5, 6, 7\n",
+            concat!("  movups xmm\\n, [", $from, " + {vectors} + 16 * \\n]\n"),
+            ".endr\n",
+            concat!("mov rax, [", $from, " + {rax}]\n"),
+        )
+    };
+}
+
 /// Entered by a jump with the row in r11. Has `prepare` settle the arguments, and jumps to where it
-/// says. rax counts a variadic call's vector registers.
+/// says, with the row still there. rax counts a variadic call's vector registers.
 #[unsafe(naked)]
 pub unsafe extern "C-unwind" fn slow_path() {
     naked_asm!(
         save_arguments!(),
+        "mov [rsp + {frame} - 8], r11",
         "mov rdi, r11",
         "call {prepare}",
-        "mov r11, rax",
-        "mov rdi, [rsp]",
-        "mov rsi, [rsp + 8]",
-        "mov rdx, [rsp + 16]",
-        "mov rcx, [rsp + 24]",
-        "mov r8, [rsp + 32]",
-        "mov r9, [rsp + 40]",
-        ".irp n, 0, 1, 2, 3, 4, 5, 6, 7",
-        "  movups xmm\\n, [rsp + {vectors} + 16 * \\n]",
-        ".endr",
-        "mov rax, [rsp + {rax}]",
+        "mov r10, rax",
+        "mov r11, [rsp + {frame} - 8]",
+        restore_arguments!("rsp"),
         "add rsp, {frame}",
         ".cfi_adjust_cfa_offset -{frame}",
-        "jmp r11",
+        "jmp r10",
         ".cfi_endproc",
         vectors = const INTEGER_REGISTERS,
         rax = const ALL_REGISTERS,
         arguments = const ALL_REGISTERS + 8,
         frame = const FRAME,
         prepare = sym prepare,
+    )
+}
+
+/// Every row's target while there is a profile; the row is in r11. GMP's calls to itself go straight on.
+#[unsafe(naked)]
+pub unsafe extern "C-unwind" fn profiled_path() {
+    naked_asm!(
+        ".cfi_startproc",
+        ".irp span, 0, 16",
+        "  mov r10, [rsp]",
+        "  sub r10, [rip + {inner} + \\span]",
+        "  cmp r10, [rip + {inner} + \\span + 8]",
+        "  jb 2f",
+        ".endr",
+        "jmp {observed}",
+        "2: jmp qword ptr [r11 + 8]",
+        ".cfi_endproc",
+        inner = sym INNER_CODE,
+        observed = sym observed_path,
+    )
+}
+
+#[unsafe(naked)]
+unsafe extern "C-unwind" fn observed_path() {
+    naked_asm!(
+        save_arguments!(),
+        "mov rdi, r11",
+        "call {observe}",
+        "add rsp, {frame}",
+        ".cfi_adjust_cfa_offset -{frame}",
+        "ret",
+        ".cfi_endproc",
+        vectors = const INTEGER_REGISTERS,
+        rax = const ALL_REGISTERS,
+        arguments = const ALL_REGISTERS + 8,
+        frame = const FRAME,
+        observe = sym observe,
+    )
+}
+
+/// Calls a row's function on one integer, as if the program had.
+#[unsafe(naked)]
+pub unsafe extern "C-unwind" fn call_observed(z: &Mpz, row: *const Row) {
+    naked_asm!("mov r11, rsi", "jmp {observed}", observed = sym observed_path)
+}
+
+/// Whatever a GMP function returns: rax and xmm0.
+#[repr(C)]
+pub struct Returned(u64, f64);
+
+/// Calls `function` with the saved registers of `arguments` and a copy of their first `stack_words`, an even
+/// number above 0.
+#[unsafe(naked)]
+pub unsafe extern "C-unwind" fn invoke(
+    function: *mut c_void,
+    arguments: &Arguments,
+    stack_words: usize,
+) -> Returned {
+    naked_asm!(
+        ".cfi_startproc",
+        "push rbp",
+        ".cfi_adjust_cfa_offset 8",
+        ".cfi_offset rbp, -16",
+        "mov rbp, rsp",
+        ".cfi_def_cfa_register rbp",
+        "mov r11, rdi",
+        "mov rax, [rsi + 8]",
+        "mov r10, [rsi + 16]",
+        "2: push qword ptr [rax + 8 * rdx - 8]",
+        "dec rdx",
+        "jnz 2b",
+        restore_arguments!("r10"),
+        "call r11",
+        "leave",
+        ".cfi_def_cfa rsp, 8",
+        "ret",
+        ".cfi_endproc",
+        vectors = const INTEGER_REGISTERS,
+        rax = const ALL_REGISTERS,
     )
 }
 

@@ -24,18 +24,19 @@ pub enum Work {
     FromDigits,
 }
 
-/// In the order of [`Work`]: the threshold, and GMP's time in products of that length. For a modular power
-/// that is the time of one bit. A threshold is about twice the length at which a busy H100 draws level with
-/// GMP, host memory to host memory, since a lone call also has threads to wake.
-const TABLE: [(usize, f64); 8] = [
-    (1_000, 1.0),
-    (2_000, 2.3),
-    (3_000, 1.7),
-    (500, 2.2),
-    (6_000, 0.6),
-    (8_000, 1.0),
-    (5_000, 4.0),
-    (5_000, 1.8),
+/// In the order of [`Work`]: the threshold, GMP's time in products of that length, and the device's time for
+/// each limb of a long number. For a modular power those are the times of one bit. A threshold is about twice
+/// the length at which a busy H100 draws level with GMP, host memory to host memory, since a lone call also
+/// has threads to wake.
+const TABLE: [(usize, f64, f64); 8] = [
+    (1_000, 1.0, 1.9),
+    (2_000, 2.3, 4.8),
+    (3_000, 1.7, 4.7),
+    (500, 2.2, 4.8),
+    (6_000, 0.6, 8.2),
+    (8_000, 1.0, 8.2),
+    (5_000, 4.0, 26.0),
+    (5_000, 1.8, 18.0),
 ];
 
 /// The table's lengths as `GMPGPU_HUGE_LIMBS` scales them; 0 until that is read.
@@ -54,7 +55,7 @@ impl Work {
             THRESHOLDS
                 .iter()
                 .zip(TABLE)
-                .for_each(|(place, (usual, _))| place.store(scaled(usual, setting), Relaxed));
+                .for_each(|(place, (usual, ..))| place.store(scaled(usual, setting), Relaxed));
         }
         !self.is_small(limbs)
     }
@@ -63,6 +64,12 @@ impl Work {
     pub fn host_nanoseconds(self, limbs: usize) -> f64 {
         let limbs = limbs as f64;
         TABLE[self as usize].1 * limbs * 1.6 * limbs.log2().powi(2)
+    }
+
+    /// The device's time as a share of GMP's. Its fixed part is what GMP takes where they draw level.
+    pub fn device_share(self, limbs: usize) -> f64 {
+        let (threshold, _, per_limb) = TABLE[self as usize];
+        (self.host_nanoseconds(threshold / 2) + per_limb * limbs as f64) / self.host_nanoseconds(limbs)
     }
 }
 

@@ -33,6 +33,8 @@ pub const WORTH_SHARING: usize = 8192;
 /// the background, but an exit has to wait for them.
 pub const WORTH_STARTING: f64 = 100e6;
 pub const WORTH_COMPILING: f64 = 200e6;
+/// What starting it takes.
+pub const DEVICE_START: f64 = 260e6;
 /// Until it has started, the device is assumed to have this many multiprocessors.
 pub const ASSUMED_MULTIPROCESSORS: u32 = 132;
 /// The host takes slices this long from a batch that waits for the device to get ready.

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::array::{Array, ArrayError, Storage};
 use super::{Engine, verify};
@@ -12,7 +13,7 @@ use crate::cuda::{self, Device, Survey};
 use crate::host::{Failed, Rule};
 use crate::op::{self, MAX_ARITY, Widths};
 use crate::plan::Shape;
-use crate::report::{self, Route};
+use crate::report::{Bill, Route};
 use crate::settings::{Backend, SETTINGS};
 use crate::sums::{View, WIDEST_PRECISION};
 
@@ -37,6 +38,7 @@ struct Job<'a> {
     operands: &'a [Slice],
     length: usize,
     widths: Widths,
+    start: Instant,
 }
 
 impl Engine {
@@ -49,7 +51,7 @@ impl Engine {
     ) -> Result<(Vec<Array>, Failed), ArrayError> {
         operands.iter().try_for_each(|slice| slice.array.check())?;
         let widths = rule.widths(op::widths(operands.iter().map(|slice| slice.measure)));
-        let job = Job { engine: self, rule, operands, length, widths };
+        let job = Job { engine: self, rule, operands, length, widths, start: Instant::now() };
         let bounds = &rule.op().result_bits(widths)[..rule.op().results()];
         let mut results =
             bounds.iter().map(|&bits| self.array(length, bits)).collect::<Result<Vec<_>, _>>()?;
@@ -60,12 +62,13 @@ impl Engine {
                 (_, Backend::Host) => Route::HostBackend,
                 _ => Route::NoDevice,
             };
-            job.count(route, length);
-            return job.on_host(&mut results).map(|failed| (results, failed));
+            let failed = job.on_host(&mut results)?;
+            job.count(&[(route, length)]);
+            return Ok((results, failed));
         };
         match survey {
             Some(limbs) if SETTINGS.verify == 0.0 => {
-                job.count(Route::Device, length);
+                job.count(&[(Route::Device, length)]);
                 for ((result, &bound), limbs) in results.iter_mut().zip(bounds).zip(limbs) {
                     result.bits = bound.min(64 * u64::from(limbs));
                 }
@@ -122,11 +125,10 @@ impl Job<'_> {
         let mut columns =
             results.iter().map(|result| result.read(0..self.length)).collect::<Result<Vec<_>, _>>()?;
         let declined = columns[0].all().sizes.iter().filter(|&&size| size == DECLINED).count();
-        self.count(Route::Declined, declined);
-        self.count(Route::Device, self.length - declined);
         let failed = self.with_operands(|operands| {
             verify::check_rows(self.rule, operands, &mut columns, |columns| self.complete(operands, columns))
         })?;
+        self.count(&[(Route::Declined, declined), (Route::Device, self.length - declined)]);
         self.store(columns, results).map(|()| failed)
     }
 
@@ -140,8 +142,13 @@ impl Job<'_> {
         )
     }
 
-    fn count(&self, route: Route, rows: usize) {
-        self.rule.calls().for_each(|(op, times)| report::count_calls(op, route, rows * times));
+    /// Tells the report how many rows took each route.
+    fn count(&self, routes: &[(Route, usize)]) {
+        let mut bill = Bill::default();
+        for &(route, rows) in routes {
+            bill.add(route, self.rule.calls().map(|(op, times)| (op, || self.widths, rows * times)));
+        }
+        bill.charge(self.start.elapsed());
     }
 
     fn with_operands<T>(&self, work: impl FnOnce(&[Rows<'_>]) -> T) -> Result<T, ArrayError> {

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::accelerator::{Offer, Placement};
 use super::values::Values;
@@ -11,7 +12,7 @@ use super::{Engine, verify};
 use crate::cost;
 use crate::cuda::{Device, Fetch};
 use crate::plan::{self, Call, Facts, Group, Levels, Notes, Program, ValueId};
-use crate::report::{self, Route};
+use crate::report::{Bill, Route};
 use crate::settings::SETTINGS;
 
 /// An inversion into a reused temporary ends in a choice between the inverse and the temporary's last
@@ -103,8 +104,7 @@ impl<L: Link> Run<'_, L> {
 
     fn level(&mut self, level: &[Call]) {
         if let Some(route) = self.engine.accelerator.rules_out(|| self.best_offer(level)) {
-            count(level, route);
-            return self.run_on_host(level);
+            return self.run_on_host(level, self.bill(level, route));
         }
         let (groups, mut for_host) = plan::group(level, &self.values);
         if for_host.iter().any(|call| self.values.reads_from_device(call)) {
@@ -112,11 +112,11 @@ impl<L: Link> Run<'_, L> {
             self.run_staged();
             return self.level(level);
         }
-        count(&for_host, Route::NoKernel);
+        let mut bill = self.bill(&for_host, Route::NoKernel);
         for group in groups {
-            self.place(group, &mut for_host);
+            self.place(group, &mut for_host, &mut bill);
         }
-        self.run_on_host(&for_host);
+        self.run_on_host(&for_host, bill);
     }
 
     /// Counts no upload and no kernel. For cheap calls that settles it, in one pass where grouping takes four.
@@ -133,7 +133,7 @@ impl<L: Link> Run<'_, L> {
         }
     }
 
-    fn place(&mut self, mut group: Group, for_host: &mut Vec<Call>) {
+    fn place(&mut self, mut group: Group, for_host: &mut Vec<Call>, bill: &mut Bill) {
         while !group.calls.is_empty() {
             let shape = group.shape(&self.values);
             let on_host = || self.engine.host.nanoseconds(self.work(&group.calls), shape.count);
@@ -150,11 +150,10 @@ impl<L: Link> Run<'_, L> {
                     let share = (cost::HOST_SLICE / on_host() * shape.count as f64) as usize + 1;
                     let slice =
                         group.split_off(share.next_multiple_of(self.engine.host.threads()).min(shape.count));
-                    count(&slice.calls, Route::DeviceNotReady);
-                    self.run_on_host(&slice.calls);
+                    self.run_on_host(&slice.calls, self.bill(&slice.calls, Route::DeviceNotReady));
                 }
                 Placement::Host(route) => {
-                    count(&group.calls, route);
+                    bill.join(self.bill(&group.calls, route));
                     return for_host.append(&mut group.calls);
                 }
                 Placement::Refused(error) => {
@@ -187,8 +186,10 @@ impl<L: Link> Run<'_, L> {
             return self.run_on_device(device, later);
         }
         let fetch = if SETTINGS.verify > 0.0 { Fetch::All } else { Fetch::Kept };
+        let start = Instant::now();
         match device.run(&program, |value| self.values.number(value), fetch) {
             Ok(results) => {
+                let (time, mut bill) = (start.elapsed(), Bill::default());
                 let mut declined = foldhash::HashSet::default();
                 for (value, number) in results {
                     match number {
@@ -199,10 +200,11 @@ impl<L: Link> Run<'_, L> {
                 for mut group in groups {
                     let is_declined = |call: &mut Call| call.results().any(|value| declined.contains(&value));
                     let redo: Vec<_> = group.calls.extract_if(.., is_declined).collect();
+                    bill.join(self.bill(&group.calls, Route::Device));
                     self.accept(&group.calls);
-                    count(&redo, Route::Declined);
-                    self.compute(&redo);
+                    self.bill(&redo, Route::Declined).time(|| self.compute(&redo));
                 }
+                bill.charge(time);
             }
             Err(error) => {
                 let placement = self.engine.accelerator.fall_back(error);
@@ -210,8 +212,7 @@ impl<L: Link> Run<'_, L> {
                     if let Placement::Refused(error) = &placement {
                         self.fail(&calls, || Cause::Device(error.clone()));
                     } else {
-                        count(&calls, Route::NoDevice);
-                        self.compute(&calls);
+                        self.bill(&calls, Route::NoDevice).time(|| self.compute(&calls));
                     }
                 }
             }
@@ -222,15 +223,14 @@ impl<L: Link> Run<'_, L> {
     fn accept(&mut self, calls: &[Call]) {
         verify::check_sample(&self.engine.host, calls, &mut self.values, &self.window.sites);
         calls.iter().for_each(|call| self.values.retire(call));
-        count(calls, Route::Device);
         self.link.progress(covered(calls));
     }
 
-    fn run_on_host(&mut self, calls: &[Call]) {
+    fn run_on_host(&mut self, calls: &[Call], bill: Bill) {
         if self.staged.is_some() && calls.iter().any(|call| self.values.reads_from_device(call)) {
             self.run_staged();
         }
-        self.compute(calls);
+        bill.time(|| self.compute(calls));
     }
 
     /// Runs independent calls whose operands the host has.
@@ -280,10 +280,16 @@ impl<L: Link> Run<'_, L> {
     fn work(&self, calls: &[Call]) -> f64 {
         calls.iter().map(|call| cost::host_nanoseconds(call.op, call.operand_bits(&self.values))).sum()
     }
-}
 
-fn count(calls: &[Call], route: Route) {
-    calls.chunk_by(|a, b| a.op == b.op).for_each(|run| report::count_calls(run[0].op, route, covered(run)));
+    /// Counts independent calls for the report. Their operands must not have been retired.
+    fn bill(&self, calls: &[Call], route: Route) -> Bill {
+        let mut bill = Bill::default();
+        bill.add(
+            route,
+            calls.iter().map(|call| (call.op, || call.operand_bits(&self.values), call.covers.into())),
+        );
+        bill
+    }
 }
 
 fn covered(calls: &[Call]) -> usize {

@@ -24,6 +24,11 @@ test_report_and_profile_reach_the_library() {
     gmpgpu run --profile --report=%p.json env >out 2>err
     grep -x GMPGPU_PROFILE=1 out
     grep -Fx "GMPGPU_REPORT=$PWD/%p.json" out
+    echo stale >profile
+    gmpgpu run --profile=profile true
+    [ ! -s profile ]
+    exits 0 gmpgpu run --profile=profile "$product"
+    grep '"verdict"' profile
 }
 
 test_a_report_that_cannot_be_written_is_refused_before_the_run() {

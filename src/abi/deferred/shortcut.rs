@@ -10,6 +10,7 @@ use crate::abi::x86_64::Guard;
 use crate::cost::defer::{SMALL_EXPONENT, small_is_never_huge, small_limbs};
 use crate::gmp::{Mpf, Mpz, Symbol};
 use crate::op::Op;
+use crate::report::PROFILE;
 use crate::settings::{Defer, SETTINGS};
 
 #[repr(C)]
@@ -26,7 +27,11 @@ impl Shortcut {
 
     /// Lets small calls pass from now on, unless the settings have a use for them.
     pub fn open(&self) {
-        if self.target.load(Relaxed).is_null() && SETTINGS.defer != Defer::All && small_is_never_huge() {
+        if self.target.load(Relaxed).is_null()
+            && SETTINGS.defer != Defer::All
+            && !PROFILE.is_made()
+            && small_is_never_huge()
+        {
             self.target.store(self.symbol.address(), Relaxed);
         }
     }

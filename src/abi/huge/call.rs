@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::hint::black_box;
 use std::slice;
+use std::time::Instant;
 
 use bytemuck::cast_slice;
 
@@ -10,6 +11,7 @@ use crate::abi::process;
 use crate::cost::Work;
 use crate::gmp::{self, Limb, Mpz, memory};
 use crate::huge::{Answer, Operation, Target, Task};
+use crate::profile;
 use crate::report::{self, Route};
 
 pub type Attempt<T = ()> = Result<T, Route>;
@@ -34,8 +36,18 @@ impl Call {
         match self.offer(on_device) {
             Some(Ok(value)) => value,
             None | Some(Err(Route::Declined)) => by_gmp(),
-            Some(Err(_)) => fall_back(by_gmp),
+            Some(Err(route)) => self.fall_back(route, by_gmp),
         }
+    }
+
+    /// Has GMP do what the device would have.
+    pub fn fall_back<T>(&self, route: Route, by_gmp: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let value = bypass_hooks(by_gmp);
+        let time = start.elapsed();
+        report::time_huge_call(self.function, self.limbs, route, time);
+        profile::note_huge(self.work, self.limbs, time);
+        value
     }
 
     /// `None` unless the call is huge and the program's own.
@@ -43,8 +55,11 @@ impl Call {
         if !self.work.is_huge(self.limbs) || gmp::on_our_thread() || is_in_fallback() {
             return None;
         }
+        let start = Instant::now();
         let attempt = if self.limbs > MOST_LIMBS { Err(Route::Declined) } else { on_device(self) };
-        report::count_huge_call(self.function, attempt.as_ref().err().copied().unwrap_or(Route::Device));
+        let route = attempt.as_ref().err().copied().unwrap_or(Route::Device);
+        report::count_huge_call(self.function, self.limbs, route);
+        report::time_huge_call(self.function, self.limbs, route, start.elapsed());
         Some(attempt)
     }
 
@@ -100,7 +115,7 @@ pub fn require(condition: bool) -> Attempt {
 /// would stay set after a `longjmp`; a place on the stack is found out by the next call from above it,
 /// and the gap puts all calls from about the same depth above it.
 #[inline(never)]
-pub fn fall_back<T>(by_gmp: impl FnOnce() -> T) -> T {
+pub fn bypass_hooks<T>(by_gmp: impl FnOnce() -> T) -> T {
     let gap = [0u8; 4096];
     FALLBACK.set(black_box(&gap).as_ptr().addr());
     let value = by_gmp();

@@ -3,14 +3,15 @@
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::mem::transmute;
+use std::sync::atomic::Ordering::Relaxed;
 use std::{iter, ptr};
 
-use super::call::{Attempt, Call, fall_back, length};
+use super::call::{Attempt, Call, bypass_hooks, length};
 use super::text::{Digits, decimal_point, float_limbs, sign_length};
 use crate::abi::format::{Argument, Conversion, conversions, next_conversion};
 use crate::abi::operand::{self, Kind};
-use crate::abi::token;
 use crate::abi::x86_64::{Arguments, Stack, variadic};
+use crate::abi::{token, wait};
 use crate::cost::Work;
 use crate::gmp::{self, Mpf, Mpz, Symbol};
 use crate::report::Route;
@@ -71,7 +72,9 @@ unsafe fn print_any(
     list: &mut Arguments,
     by_gmp: impl Fn(*const u8, &mut Arguments) -> c_int,
 ) -> c_int {
-    if !Work::ToDigits.is_huge(unsafe { read_numbers(format, list.copy()) }) {
+    let read = || unsafe { read_numbers(format, list.copy()) };
+    let may_wait = token::ANY_ISSUED.load(Relaxed);
+    if !Work::ToDigits.is_huge(if may_wait { wait::on_behalf_of("gmp_printf", read) } else { read() }) {
         return by_gmp(format, list);
     }
     unsafe { print_large(CStr::from_ptr(format.cast()), *list, &by_gmp) }
@@ -147,12 +150,18 @@ unsafe fn print_large(
 ) -> c_int {
     let format = c_format.to_bytes();
     let (mut rewritten, mut copied, mut stack, mut texts) = (Vec::new(), 0, Stack::default(), Vec::new());
-    let mut falls_back = false;
+    let mut left_to_gmp = None;
     for conversion in conversions(c_format) {
         let mut before = list;
         let attempt = unsafe { take(format, &conversion, &mut list) }.and_then(|number| unsafe {
             let call = Call { function: "gmp_printf", work: Work::ToDigits, limbs: number.limbs() };
-            call.offer(|call| number.text(call))
+            let attempt = call.offer(|call| number.text(call));
+            if let Some(Err(route)) = attempt
+                && route != Route::Declined
+            {
+                left_to_gmp = Some((call, route));
+            }
+            attempt
         });
         if let Some(Ok(mut text)) = attempt {
             rewritten.extend([&format[copied..conversion.place.start], b"%s"].concat());
@@ -162,7 +171,6 @@ unsafe fn print_large(
             texts.push(text);
             continue;
         }
-        falls_back |= matches!(attempt, Some(Err(route)) if route != Route::Declined);
         conversion.arguments().for_each(|argument| match argument {
             Argument::Double => stack.push(unsafe { before.double() }),
             Argument::LongDouble => stack.push_long_double(unsafe { before.long_double() }),
@@ -171,7 +179,7 @@ unsafe fn print_large(
     }
     rewritten.extend([&format[copied..], b"\0"].concat());
     let print = || by_gmp(rewritten.as_ptr(), &mut stack.list());
-    if falls_back { fall_back(print) } else { print() }
+    if let Some((call, route)) = left_to_gmp { call.fall_back(route, print) } else { print() }
 }
 
 /// Takes a conversion's arguments, and returns its number if we could convert that.
@@ -225,7 +233,7 @@ unsafe fn integer(call: &Call, z: *const Mpz) -> Attempt<Vec<u8>> {
             return Digits::of_integer(call, z, 10)?.into_text();
         }
         let mut buffer = vec![0; 20 * length(z) + 3];
-        Ok(CStr::from_ptr(fall_back(|| __gmpz_get_str(buffer.as_mut_ptr(), 10, z))).to_bytes().to_vec())
+        Ok(CStr::from_ptr(bypass_hooks(|| __gmpz_get_str(buffer.as_mut_ptr(), 10, z))).to_bytes().to_vec())
     }
 }
 

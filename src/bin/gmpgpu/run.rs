@@ -24,9 +24,9 @@ pub struct Options {
     /// Prints at exit what ran where and why; or writes it to FILE as JSON, with %p for the process id
     #[arg(long, value_name = "FILE", require_equals = true)]
     report: Option<Option<PathBuf>>,
-    /// Shows where the program spends its time in GMP, and what would help; needs no GPU
-    #[arg(long)]
-    profile: bool,
+    /// Shows where the program spends its time in GMP, and what would help; needs no GPU. FILE is as for --report
+    #[arg(long, value_name = "FILE", require_equals = true)]
+    profile: Option<Option<PathBuf>>,
     /// The program and its arguments
     #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
     words: Vec<OsString>,
@@ -39,11 +39,10 @@ pub fn run(options: Options) -> Result<i32> {
     let file = program::locate(program);
     file.iter().flat_map(|file| obstacles::of(file, &library, &variables)).for_each(say);
 
-    if let Some(file) = options.report {
-        variables.push(("GMPGPU_REPORT", file.map_or(Ok("1".into()), |file| report_path(&file))?));
-    }
-    if options.profile {
-        variables.push(("GMPGPU_PROFILE", "1".into()));
+    for (variable, option) in [("GMPGPU_REPORT", options.report), ("GMPGPU_PROFILE", options.profile)] {
+        if let Some(file) = option {
+            variables.push((variable, file.map_or(Ok("1".into()), |file| report_path(&file))?));
+        }
     }
     let error = system::exec(&options.words, &variables);
     let is_missing = error.kind() == ErrorKind::NotFound;
@@ -93,5 +92,9 @@ fn report_path(file: &Path) -> Result<OsString> {
     // With a final `.`, a file in the folder's place is an error too.
     let written = if path.exists() { path.clone() } else { path.with_file_name("").join(".") };
     system::access(&written, libc::W_OK).with_context(refusal)?;
+    // A program with nothing to say must not leave the last run's report standing.
+    if path.is_file() {
+        std::fs::write(&path, "").with_context(refusal)?;
+    }
     Ok(path.into())
 }

@@ -1,0 +1,152 @@
+"""Runs programs.cc under the report and the profile, and checks what they say. No check is on a time.
+
+Usage: test.py LIBRARY PLAIN_PROGRAM DEFERRING_PROGRAM
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+LIBRARY, PLAIN, DEFERRING = (Path(argument).resolve() for argument in sys.argv[1:4])
+SOURCE = Path(__file__).with_name("programs.cc").read_text().splitlines()
+COUNT = 600
+
+
+def run(*command, **variables):
+    environment = {**os.environ, "LD_PRELOAD": str(LIBRARY), **variables}
+    return subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(tempfile.mkdtemp())
+        self.addCleanup(shutil.rmtree, self.folder)
+        self.path = self.folder / "out.json"
+
+    def document(self, variable, *command, **variables):
+        self.output = run(*command, **{variable: str(self.path)}, **variables).stdout
+        return json.loads(self.path.read_text())
+
+
+class Profile(Case):
+    def profile(self, name, program=PLAIN):
+        return self.document("GMPGPU_PROFILE", program, name)
+
+    def calls(self, profile, function):
+        return {row["bits"]: row["calls"] for row in profile["functions"] if row["function"] == function}
+
+    def test_each_kind_of_program_gets_its_verdict(self):
+        for name, verdict, obstacle in [
+            ("huge_products", "swap", None),
+            ("batch", "defer", None),
+            ("batch_on_threads", "defer", None),
+            ("batch_through_a_temporary", "defer", None),
+            ("printed_at_once", "queue", None),
+            ("read_inline", "queue", None),
+            ("primes", "queue", None),
+            ("chain", "none", "serial"),
+            ("secret_powers", "none", "no_kernel"),
+        ]:
+            with self.subTest(name):
+                profile = self.profile(name)
+                self.assertEqual((profile["verdict"], profile["obstacle"]), (verdict, obstacle), profile)
+
+    def test_small_calls_are_sampled_and_nothing_helps(self):
+        profile = self.profile("small_numbers")
+        self.assertEqual(profile["verdict"], "none")
+        self.assertAlmostEqual(self.calls(profile, "mpz_mul")[64], 250_000, delta=25_000)
+
+    def test_only_the_programs_own_calls_count(self):
+        for name, function, calls in [
+            ("batch", "mpz_powm", {512: COUNT}),
+            ("huge_products", "mpz_mul", {1 << 21: 10}),
+        ]:
+            profile = self.profile(name)
+            self.assertEqual(self.calls(profile, function), calls)
+            self.assertEqual([row for row in profile["functions"] if row["function"].startswith("mpn_")], [])
+
+    def test_a_program_that_defers_is_sent_to_the_report(self):
+        self.assertEqual(self.profile("batch", DEFERRING)["obstacle"], "queues")
+
+    def test_any_signature_and_any_way_out_of_a_call_behave_as_without_it(self):
+        for name in ["signatures", "escapes"]:
+            profile = self.profile(name)
+            self.assertEqual(self.output, run(PLAIN, name, LD_PRELOAD="").stdout)
+        self.assertEqual(self.calls(profile, "mpz_powm"), {512: COUNT})
+
+    def test_a_forked_child_has_a_file_of_its_own(self):
+        self.assertEqual(self.calls(self.profile("forks"), "mpz_powm"), {512: COUNT})
+        [child] = self.folder.glob("out.json.*")
+        self.assertEqual(self.calls(json.loads(child.read_text()), "mpz_powm"), {512: COUNT // 3})
+
+    def test_it_never_looks_for_cuda(self):
+        result = run(PLAIN, "huge_products", GMPGPU_PROFILE="1", GMPGPU_BACKEND="cuda", LD_DEBUG="libs")
+        self.assertIn("Use swap.", result.stderr)
+        self.assertNotIn("libcuda", result.stderr)
+
+
+class Report(Case):
+    def report(self, *command, **variables):
+        return self.document("GMPGPU_REPORT", *command, **variables)
+
+    def source_line(self, caller):
+        place = run("addr2line", "-e", caller["object"], caller["offset"], LD_PRELOAD="").stdout
+        return SOURCE[int(place.split(":")[-1].split()[0]) - 1]
+
+    def test_a_wait_names_its_function_its_batch_and_its_line(self):
+        report = self.report(DEFERRING, "batch", GMPGPU_DEFER="all")
+        [powers] = [row for row in report["operations"] if row["operation"] == "powm"]
+        self.assertEqual((powers["bits"], powers["calls"], powers["batches"]), (512, COUNT, 1))
+        self.assertEqual((powers["place"], powers["reason"]), ("host", "GMPGPU_BACKEND is host"))
+        [wait] = report["waits"]
+        self.assertEqual((wait["function"], wait["waits"], wait["calls"]), ("mpz_sizeinbase", 1, COUNT))
+        self.assertIn("the first read", self.source_line(wait["caller"]))
+        self.assertEqual((report["deferred_calls"], report["flushes"]), (COUNT, 1))
+
+    def test_many_small_waits_get_advice(self):
+        report = self.report(DEFERRING, "printed_at_once", GMPGPU_DEFER="all")
+        self.assertRegex(report["advice"][-1], "^gmp_printf at .* waited 600 times, for 1 call each")
+
+    def test_a_site_that_stops_deferring_is_named(self):
+        [site] = self.report(DEFERRING, "printed_at_once")["deferrals"]
+        self.assertEqual(site["deferred"] + site["read_at_once"], COUNT)
+        self.assertIn("read at once", self.source_line(site["caller"]))
+        self.assertIn(
+            "stopped deferring, as",
+            run(DEFERRING, "printed_at_once", GMPGPU_REPORT="1").stderr.replace("\n   ", ""),
+        )
+
+    def test_a_script_and_its_helpers_leave_the_report_alone(self):
+        script = ["bash", "-c", '"$0" idle; "$0" huge_products; "$0" idle; sleep 0; true', PLAIN]
+        [row] = self.report(*script)["operations"]
+        self.assertEqual((row["operation"], row["calls"]), ("mpz_mul", 10))
+        self.assertEqual(run(*script, GMPGPU_REPORT="1").stderr.count("gmpgpu: "), 1)
+
+    def test_a_command_that_offloads_nothing_says_so(self):
+        self.assertIn(
+            "No call was queued or huge", run("setsid", "-w", PLAIN, "idle", GMPGPU_REPORT="1").stderr
+        )
+
+    def test_text_outlives_the_programs_standard_error(self):
+        self.assertIn("mpz_mul", run(PLAIN, "closes_its_streams", GMPGPU_REPORT="1").stderr)
+
+    def test_a_bundled_gmp_is_named(self):
+        bundled = self.folder / "libgmp-0123abcd.so.10"
+        run("cc", "-shared", "-xc", os.devnull, "-o", bundled, LD_PRELOAD="")
+        report = self.report(PLAIN, "huge_products", LD_PRELOAD=f"{LIBRARY}:{bundled}")
+        self.assertEqual(report["other_gmps"], [str(bundled)])
+
+    def test_a_programs_name_stays_text(self):
+        program = shutil.copy(DEFERRING, self.folder / '\x1b[2J"\n\\')
+        self.assertEqual(self.report(program, "batch")["waits"][0]["caller"]["object"], str(program))
+        text = run(program, "batch", GMPGPU_REPORT="1").stderr
+        self.assertEqual((text.count("\x1b"), text.count('\\u{1b}[2J"\\n')), (0, 2))
+
+
+if __name__ == "__main__":
+    unittest.main(argv=sys.argv[:1] + sys.argv[4:])

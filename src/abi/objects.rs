@@ -1,0 +1,90 @@
+//! The objects that the loader has mapped: the program and its libraries.
+
+use std::ffi::{CStr, OsStr, OsString, c_char, c_int, c_void};
+use std::mem::MaybeUninit;
+use std::ops::Range;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::{env, ptr, slice};
+
+use crate::report::Place;
+
+struct Object<'a> {
+    /// Empty for the program.
+    path: &'a OsStr,
+    /// What the loader added to the addresses in its file.
+    bias: usize,
+    span: Range<usize>,
+}
+
+/// The addresses of the object that holds `address`.
+pub fn span(address: usize) -> Range<usize> {
+    let mut span = 0..0;
+    for_each(&mut |object| {
+        if object.span.contains(&address) {
+            span = object.span;
+        }
+    });
+    span
+}
+
+pub fn own_span() -> Range<usize> {
+    span((own_span as *const ()).addr())
+}
+
+pub fn program() -> OsString {
+    env::current_exe().unwrap_or_default().into()
+}
+
+pub fn locate(address: usize) -> Place {
+    let mut place = Place { object: OsString::new(), offset: address, symbol: symbol(address) };
+    for_each(&mut |object| {
+        if object.span.contains(&address) {
+            place.object = if object.path.is_empty() { program() } else { object.path.into() };
+            place.offset = address - object.bias;
+        }
+    });
+    place
+}
+
+/// Python's wheels bring theirs under names like libgmp-e0c82b6b.so.10.5.0.
+pub fn other_gmps() -> Vec<OsString> {
+    let mut paths = Vec::new();
+    for_each(&mut |object| {
+        let name = Path::new(object.path).file_name().unwrap_or_default().as_bytes();
+        if name.starts_with(b"libgmp-") || name.starts_with(b"libgmp.") && !name.starts_with(b"libgmp.so.10")
+        {
+            paths.push(object.path.into());
+        }
+    });
+    paths
+}
+
+fn symbol(address: usize) -> Option<OsString> {
+    let mut info = MaybeUninit::<libc::Dl_info>::zeroed();
+    // SAFETY: `dladdr` accepts any address, and zeros are a valid answer.
+    unsafe {
+        libc::dladdr(ptr::without_provenance(address), info.as_mut_ptr());
+        Some(text(info.assume_init().dli_sname).into()).filter(|name: &OsString| !name.is_empty())
+    }
+}
+
+fn for_each(mut visit: &mut dyn FnMut(Object<'_>)) {
+    unsafe extern "C" fn each(info: *mut libc::dl_phdr_info, _: usize, visit: *mut c_void) -> c_int {
+        let (info, visit) = unsafe { (&*info, &mut *visit.cast::<&mut dyn FnMut(Object<'_>)>()) };
+        let headers = unsafe { slice::from_raw_parts(info.dlpi_phdr, info.dlpi_phnum.into()) };
+        let loaded = headers.iter().filter(|header| header.p_type == libc::PT_LOAD);
+        let start = loaded.clone().map(|header| header.p_vaddr).min().unwrap_or(0) as usize;
+        let end = loaded.map(|header| header.p_vaddr + header.p_memsz).max().unwrap_or(0) as usize;
+        let bias = info.dlpi_addr as usize;
+        let span = bias.wrapping_add(start)..bias.wrapping_add(end);
+        visit(Object { path: unsafe { text(info.dlpi_name) }, bias, span });
+        0
+    }
+    // SAFETY: `each` gets back the type that it is given.
+    unsafe { libc::dl_iterate_phdr(Some(each), (&raw mut visit).cast()) };
+}
+
+unsafe fn text<'a>(text: *const c_char) -> &'a OsStr {
+    OsStr::from_bytes(if text.is_null() { b"" } else { unsafe { CStr::from_ptr(text) }.to_bytes() })
+}

@@ -1,0 +1,113 @@
+//! What the report's figures suggest that the user do next.
+
+use super::calls::Row;
+use super::summary::{Summary, total};
+use super::text::{bits, count, counted, mean, printable, share};
+use super::{Deferral, Document, MISMATCHES, Process, Route};
+
+/// A reason for the host gets advice once it accounts for one part in this many, of the time or of the calls.
+const NOTABLE_PART: u64 = 10;
+/// A site that waits this often, for batches smaller than this, keeps the device from filling.
+const MANY_WAITS: u64 = 8;
+const FULL_BATCH: u64 = 1000;
+
+pub fn of(summary: &Summary<'_>) -> Vec<String> {
+    let mut advice: Vec<_> = summary.process.advice().collect();
+    if MISMATCHES.get() > 0 {
+        advice.push("The device gave wrong results, and GMP's were delivered. Please report this.".into());
+    }
+    if summary.is_slight() {
+        advice.push("No call was queued or huge. `gmpgpu run --profile` shows what would help.".into());
+    }
+    let mut routes = Vec::new();
+    for row in &summary.calls {
+        if !routes.contains(&row.kind.route) {
+            routes.push(row.kind.route);
+            advice.extend(on_route(&summary.calls, row));
+        }
+    }
+    advice.extend(on_waits(summary));
+    advice.extend(on_deferrals(summary));
+    advice
+}
+
+impl Process {
+    /// What neither a report nor a profile can see.
+    pub fn advice(&self) -> impl Iterator<Item = String> {
+        self.other_gmps.iter().map(|path| {
+            format!(
+                "The program loaded its own GMP, {}, and its calls to that pass gmpgpu by. Build that part \
+                 against the system's GMP.",
+                printable(path)
+            )
+        })
+    }
+}
+
+/// `first` is the most important row of its route.
+fn on_route(rows: &[Row], first: &Row) -> Option<String> {
+    let route = first.kind.route;
+    let is_timed = first.nanoseconds > 0;
+    let measure = |row: &Row| if is_timed { row.nanoseconds } else { row.calls };
+    let (part, whole) =
+        (total(rows, |row| measure(row) * u64::from(row.kind.route == route)), total(rows, measure));
+    if part * NOTABLE_PART < whole {
+        return None;
+    }
+    let part =
+        format!("{} of the {}", share(part as f64, whole as f64), if is_timed { "time" } else { "calls" });
+    let what = format!("{} of {} bits", first.kind.function, bits(first.kind.bits));
+    Some(match route {
+        Route::Device => return None,
+        Route::HostBackend => "GMPGPU_BACKEND=host kept all work off the device. Unset it to use one.".into(),
+        Route::NoDevice => format!("{part} was on the host for want of a device. `gmpgpu info` says why."),
+        Route::Bypass => "Nothing could be queued. Link -lgmpgpu before -lgmp.".into(),
+        Route::DeviceNotReady => format!(
+            "{part} passed before the device was ready. `gmpgpu warm` compiles the kernels ahead, and \
+             gmpgpu_backend() starts the device early."
+        ),
+        Route::AtOnce => format!(
+            "{part}, such as {what}, cost less than queueing them. Plain calls would do as well; to repeat \
+             cheap steps on many numbers, keep those in a gmpgpu_vec."
+        ),
+        Route::HostIsFaster if first.calls < FULL_BATCH * first.batches => format!(
+            "{part} went to batches too small for the device: {what} ran {} at a time. Make more \
+             independent calls before reading a result.",
+            mean(first.calls, first.batches)
+        ),
+        Route::HostIsFaster => format!(
+            "{part} went to calls that cost less than their transfer, such as {what}. Numbers in a \
+             gmpgpu_vec stay on the device between steps."
+        ),
+        Route::NoKernel => format!(
+            "{part} went to calls too wide for the queue's kernels, such as {what}. As plain calls, those \
+             on huge numbers reach the device one at a time."
+        ),
+        Route::Declined => format!(
+            "{part} went to calls that the device left to GMP, such as {what}. Look for failing calls and \
+             unusual operands."
+        ),
+    })
+}
+
+fn on_waits(summary: &Summary<'_>) -> Option<String> {
+    let site =
+        summary.waits.iter().find(|site| site.count >= MANY_WAITS && site.calls < FULL_BATCH * site.count)?;
+    Some(format!(
+        "{} at {} waited {} times, for {} each. Move it after the loop that makes the calls.",
+        site.function,
+        site.place,
+        count(site.count),
+        counted(site.calls / site.count, "call", "calls"),
+    ))
+}
+
+fn on_deferrals(summary: &Summary<'_>) -> Option<String> {
+    let site =
+        summary.deferrals.iter().find(|site| site.of(Deferral::ReadAtOnce) > site.of(Deferral::Deferred))?;
+    Some(format!(
+        "{} at {} stopped deferring, as its results are read at once. If the calls are independent, make \
+         them in one loop and read the results in another.",
+        site.function, site.place,
+    ))
+}
