@@ -60,7 +60,9 @@ TEST(missing_device_fails_the_calls_under_cuda) {
 
 TEST(report_of_1_prints_what_ran) {
     const Outcome outcome = output_with("GMPGPU_REPORT", "1", run_a_batch);
-    CHECK_THAT(strstr(outcome.output, "powm") && strstr(outcome.output, "37"), "%s", outcome.output);
+    CHECK_THAT(strstr(outcome.output, "powm") && strstr(outcome.output, "37") &&
+                   strstr(outcome.output, "gmpgpu_flush"),
+               "%s", outcome.output);
 }
 
 static void run_a_batch_and_print_pid(void) {

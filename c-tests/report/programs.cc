@@ -125,7 +125,7 @@ static void escapes() {
     batch();
 }
 
-/* The children end after their parent's powers, and one of them makes none. */
+/* One child makes powers of its own, and the other none. */
 static void forks() {
     batch();
     fflush(stdout);

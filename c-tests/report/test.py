@@ -127,6 +127,11 @@ class Report(Case):
         self.assertEqual((row["operation"], row["calls"]), ("mpz_mul", 10))
         self.assertEqual(run(*script, GMPGPU_REPORT="1").stderr.count("gmpgpu: "), 1)
 
+    def test_a_forked_child_counts_from_zero_in_a_file_of_its_own(self):
+        parent = self.report(DEFERRING, "forks", GMPGPU_DEFER="all")
+        [child] = (json.loads(path.read_text()) for path in self.folder.glob("out.json.*"))
+        self.assertEqual([report["deferred_calls"] for report in (parent, child)], [COUNT, COUNT // 3])
+
     def test_a_command_that_offloads_nothing_says_so(self):
         self.assertIn(
             "No call was queued or huge", run("setsid", "-w", PLAIN, "idle", GMPGPU_REPORT="1").stderr

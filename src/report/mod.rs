@@ -55,8 +55,10 @@ pub fn restart_after_fork() {
     let totals =
         [&DEVICE_CALLS, &HOST_CALLS, &LAUNCHES, &FLUSHES, &KERNEL_NANOSECONDS, &VERIFIED, &MISMATCHES];
     totals.into_iter().for_each(Counter::reset);
-    calls::reset();
-    sites::reset();
+    if REPORT.is_made() {
+        calls::reset();
+        sites::reset();
+    }
 }
 
 pub fn publish(process: &Process) {
