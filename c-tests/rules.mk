@@ -1,6 +1,6 @@
 # The C tests: programs that need only the library to run, a check of the installed files, and GMP's own suite.
 
-.PHONY: c-tests test-c test-install conformance
+.PHONY: c-tests test-c test-install conformance conformance-defer
 
 C_BUILD := target/c-tests
 C_TESTS := $(addprefix $(C_BUILD)/,$(basename $(notdir $(wildcard c-tests/*.c c-tests/*.cc c-tests/linking/*.c))) \
@@ -29,6 +29,9 @@ test-install: $(LIBRARY) $(COMMAND) | need-cxx need-pkg-config
 
 conformance: $(LIBRARY) | need-cxx need-m4
 	@c-tests/conformance/run $(dir $(LIBRARY)) target/conformance
+
+conformance-defer: $(LIBRARY) | need-cxx need-m4
+	@c-tests/conformance/run-defer $(dir $(LIBRARY)) target/conformance "$(CURDIR)/target/conformance-defer"
 
 $(C_TESTS): $(C_BUILD)/harness.a $(C_HEADERS) | $(LIBRARY)
 

@@ -12,12 +12,6 @@ extern "C" {
 
 GMPGPU_DEFERRED(mpz_set);
 #define __gmpz_set gmpgpu_deferred_mpz_set
-GMPGPU_DEFERRED(mpz_neg);
-#undef mpz_neg
-#define mpz_neg gmpgpu_deferred_mpz_neg
-GMPGPU_DEFERRED(mpz_abs);
-#undef mpz_abs
-#define mpz_abs gmpgpu_deferred_mpz_abs
 GMPGPU_DEFERRED(mpz_com);
 #define __gmpz_com gmpgpu_deferred_mpz_com
 GMPGPU_DEFERRED(mpz_sqrt);
@@ -140,6 +134,21 @@ GMPGPU_DEFERRED(mpf_ui_sub);
 #define __gmpf_ui_sub gmpgpu_deferred_mpf_ui_sub
 GMPGPU_DEFERRED(mpf_ui_div);
 #define __gmpf_ui_div gmpgpu_deferred_mpf_ui_div
+
+/* In place, GMP changes only the sign. gmpxx.h and others count on that, for numbers on borrowed limbs. */
+GMPGPU_DEFERRED(mpz_neg);
+GMPGPU_INLINE void gmpgpu_z_defer_neg(mpz_ptr rop, mpz_srcptr z) {
+    rop == z && !gmpgpu_is_tagged(z) ? __gmpz_neg(rop, z) : gmpgpu_deferred_mpz_neg(rop, z);
+}
+#undef mpz_neg
+#define mpz_neg gmpgpu_z_defer_neg
+
+GMPGPU_DEFERRED(mpz_abs);
+GMPGPU_INLINE void gmpgpu_z_defer_abs(mpz_ptr rop, mpz_srcptr z) {
+    rop == z && !gmpgpu_is_tagged(z) ? __gmpz_abs(rop, z) : gmpgpu_deferred_mpz_abs(rop, z);
+}
+#undef mpz_abs
+#define mpz_abs gmpgpu_z_defer_abs
 
 #undef GMPGPU_DEFERRED
 

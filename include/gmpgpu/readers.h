@@ -114,6 +114,4 @@ inline std::istream &operator>>(std::istream &in, mpq_ptr q) {
 #include "defer.h"
 #endif
 
-#undef GMPGPU_INLINE
-
 #endif
