@@ -15,6 +15,8 @@ C_LINK = -o $@ $(C_BUILD)/harness.a -L$(dir $(LIBRARY)) -Wl,--no-as-needed $(C_L
 c_program = $(CC) $(CFLAGS) $(C_FLAGS) $< $(C_LINK)
 cxx_program = $(CXX) -std=c++17 $(CXXFLAGS) $(C_FLAGS) $< $(C_LINK)
 
+include c-tests/defer/rules.mk
+
 c-tests: $(C_TESTS)
 
 test: test-c test-install
@@ -24,7 +26,7 @@ test-c: $(C_TESTS) $(LIBRARY) emulator
 	@$(ON_EMULATOR) c-tests/run $(C_TESTS)
 	@$(ON_EMULATOR) GMPGPU_BACKEND=auto c-tests/run $(C_TESTS)
 
-test-install: $(LIBRARY) $(COMMAND) | need-cxx need-pkg-config
+test-install: $(LIBRARY) $(COMMAND) | need-cxx need-mpfr need-pkg-config
 	@$(ON_HOST) c-tests/installed/run
 
 conformance: $(LIBRARY) | need-cxx need-m4
@@ -46,6 +48,8 @@ $(C_BUILD)/%: c-tests/%.cc | need-cxx
 
 $(C_BUILD)/preload $(C_BUILD)/dlopen: C_LIBRARIES = -lgmp
 $(C_BUILD)/gmp_first: C_LIBRARIES = -lgmp -lgmpgpu
+$(C_BUILD)/mpfr: C_LIBRARIES = -lmpfr -lgmpgpu
+$(C_BUILD)/mpfr: | need-mpfr
 # A machine that only runs the tests may lack libgmpxx.
 $(C_BUILD)/gmpxx $(C_BUILD)/gmpxx_without_pkg_config: C_LIBRARIES = -lgmpgpu -l:libgmpxx.a -lgmp
 

@@ -1,5 +1,15 @@
 #include "queue.h"
 
+#include <stdlib.h>
+
+#ifdef GMPGPU_DEFER
+#define QUEUED(function) function
+/* A case that needs another setting makes it before its first call. */
+__attribute__((constructor)) static void defer_everything(void) { setenv("GMPGPU_DEFER", "all", true); }
+#else
+#define QUEUED(function) function##_gpu
+#endif
+
 gmpgpu_stats stats(void) {
     gmpgpu_stats totals;
     gmpgpu_get_stats(&totals);
@@ -7,13 +17,13 @@ gmpgpu_stats stats(void) {
 }
 
 void make_pending(mpz_ptr z) {
-    mpz_add_ui_gpu(z, z, 0);
+    QUEUED(mpz_add_ui)(z, z, 0);
     if (gmpgpu_is_tagged(z)) return;
 
     /* `auto` runs a cheap call at once unless an operand is pending, so add a zero that is costly to find. */
     Batch *costly = queued_batch(1);
-    mpz_sub_gpu(costly->result[0], costly->result[0], costly->result[0]);
-    mpz_add_gpu(z, z, costly->result[0]);
+    QUEUED(mpz_sub)(costly->result[0], costly->result[0], costly->result[0]);
+    QUEUED(mpz_add)(z, z, costly->result[0]);
     free_batch(costly);
     CHECK(gmpgpu_is_tagged(z));
 }
@@ -28,9 +38,9 @@ void make_pending_float(mpf_ptr f) {
     mpf_t zero;
     mpf_init2(zero, 8192);
     mpf_set_ui(zero, 2);
-    mpf_sqrt_gpu(zero, zero);
-    mpf_mul_ui_gpu(zero, zero, 0);
-    mpf_add_gpu(f, f, zero);
+    QUEUED(mpf_sqrt)(zero, zero);
+    QUEUED(mpf_mul_ui)(zero, zero, 0);
+    QUEUED(mpf_add)(f, f, zero);
     mpf_clear(zero);
     CHECK(is_pending_float(f));
 }
@@ -39,6 +49,6 @@ bool is_pending_float(mpf_srcptr f) { return gmpgpu_has_tag(&f->_mp_d); }
 
 Batch *queued_batch(int count) {
     Batch *batch = new_batch(count);
-    call_on_batch(batch, mpz_powm_gpu);
+    call_on_batch(batch, QUEUED(mpz_powm));
     return batch;
 }

@@ -1,4 +1,5 @@
-/* Helpers for cases that link with the library and leave values pending. */
+/* Helpers for cases that link with the library and leave values pending: by `_gpu` calls, or by
+   deferred ones where queue.c is compiled for defer. */
 
 #ifndef QUEUE_H
 #define QUEUE_H

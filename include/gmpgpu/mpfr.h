@@ -4,7 +4,7 @@
 /* Spares -pedantic the #include_next. */
 #pragma GCC system_header
 
-/* Outside the guard: included again after stdio.h, mpfr.h declares more. */
+/* Outside the guard: included again with MPFR_USE_FILE or the like, mpfr.h declares more. */
 #include_next <mpfr.h>
 
 #ifndef GMPGPU_MPFR_H

@@ -21,8 +21,12 @@ use crate::report;
 /// The ticket in `z`, and its entry.
 pub unsafe fn find(queue: &Queue, z: *const Mpz) -> Option<(Ticket, &Pending)> {
     let ticket = unsafe { token::ticket(z) }?;
-    let copied =
-        || report::abort(format_args!("a pending value was copied as a struct, and both copies were used"));
+    let copied = || {
+        report::abort(format_args!(
+            "a pending value was copied as a struct, and both copies were used; \
+             call gmpgpu_wait_z, _q or _f before copying it or passing it by value"
+        ))
+    };
     Some((ticket, queue.get(ticket).unwrap_or_else(copied)))
 }
 
@@ -192,7 +196,9 @@ fn write_answers(mut queue: Guard, end: WindowNumber) -> Guard {
 /// Takes one step towards a ready `z`: waits for its window, or delivers it. Others may change
 /// anything while the lock is let go; `still_there` then says whether `z` may still be touched.
 unsafe fn advance(mut queue: Guard, z: *mut Mpz, still_there: impl FnOnce(&Queue) -> bool) -> Guard {
-    let Some((ticket, pending)) = (unsafe { find(&queue, z) }) else {
+    // No flush reports a deferred failure, so one that finds it in a home leaves it for the read.
+    let is_due = |pending: &Pending| !(pending.is_deferred && matches!(pending.outcome, Some(Err(_))));
+    let Some((ticket, pending)) = unsafe { find(&queue, z) }.filter(|(_, pending)| is_due(pending)) else {
         queue.homes.withdraw(z.addr());
         return queue;
     };

@@ -87,6 +87,7 @@ pub struct Pending {
     pub outcome: Option<Outcome>,
     pub made_in: WindowNumber,
     pub buffer: Buffer,
+    pub is_deferred: bool,
     /// The latest window that refers to it, and by which id.
     known_as: (WindowNumber, ValueId),
     /// An upper bound.
@@ -208,6 +209,7 @@ impl Queue {
                 outcome: None,
                 made_in: self.draft_number,
                 buffer: Buffer::default(),
+                is_deferred: site.is_deferred(),
                 known_as: (self.draft_number, value),
                 bits: bounds[i],
                 is_natural: op.is_natural(naturals),

@@ -11,7 +11,8 @@ static inline const void *waited_for(const void *number, size_t size) {
     return gmpgpu_ready_z((mpz_srcptr)number);
 }
 
-#define FIELD_AFTER_WAITING(number, name) (((__typeof__(&*(number)))waited_for(number, sizeof *(number)))->name)
+#define FIELD_AFTER_WAITING(number, name)                                                                    \
+    (((__typeof__(&*(number)))waited_for(number, sizeof *(number)))->name)
 
 #undef SIZ
 #define SIZ(number) FIELD_AFTER_WAITING(number, _mp_size)
@@ -21,5 +22,10 @@ static inline const void *waited_for(const void *number, size_t size) {
 #define EXP(number) FIELD_AFTER_WAITING(number, _mp_exp)
 #undef ALLOC
 #define ALLOC(number) FIELD_AFTER_WAITING(number, _mp_alloc)
+
+/* So does code that calls one of GMP's internal functions, which the library does not export. */
+#undef mpz_divexact_gcd
+#define mpz_divexact_gcd(q, n, d)                                                                            \
+    (gmpgpu_ready_z(q), __gmpz_divexact_gcd(q, gmpgpu_ready_z(n), gmpgpu_ready_z(d)))
 
 #endif
