@@ -39,13 +39,13 @@ QUEUE_TEST(costly_calls_and_their_followers_are_deferred_and_cheap_ones_are_not)
 }
 
 QUEUE_TEST(site_stops_deferring_while_it_is_read_at_once_and_starts_again) {
-    Batch *single = costly_batch(1, NULL), *many = costly_batch(20, NULL);
+    Batch *single = costly_batch(1, NULL), *many = costly_batch(50, NULL);
     CHECK(call_and_read(single) == 1);
     int tries = 0;
-    for (int i = 0; i < 2000; i++) tries += call_and_read(single);
-    CHECK_THAT(tries >= 1 && tries <= 20, "%d of 2000 calls were deferred", tries);
+    for (int i = 0; i < 10000; i++) tries += call_and_read(single);
+    CHECK_THAT(tries >= 1 && tries <= 20, "%d of 10000 calls were deferred", tries);
 
-    for (int round = 0; call_and_read(many) < many->count; round++) CHECK(round < 100);
+    for (int round = 0; call_and_read(many) < many->count; round++) CHECK(round < 200);
     CHECK(call_and_read(many) == many->count);
 }
 

@@ -30,6 +30,9 @@ pub struct Account {
     sites: u64,
     /// The work that each place has yet to do at once.
     rest: [f32; PLACES],
+    /// A bit for each place that has not been waited for since it rested. A rest may end late in a batch,
+    /// so that wait is not held against it.
+    waking: u64,
 }
 
 /// In a signal handler that interrupted the account's own use, this gives the default.
@@ -43,13 +46,14 @@ fn place(caller: usize) -> usize {
 
 impl Account {
     const NEW: Self =
-        Account { independent: 0.0, longest: 0.0, overhead: 0.0, sites: 0, rest: [0.0; PLACES] };
+        Account { independent: 0.0, longest: 0.0, overhead: 0.0, sites: 0, rest: [0.0; PLACES], waking: 0 };
 
     /// Whether to defer a call on ready operands.
     pub fn admit_independent(&mut self, caller: usize, price: Price) -> bool {
         let rest = &mut self.rest[place(caller)];
         if *rest > 0.0 {
             *rest -= price.work as f32;
+            self.waking |= 1 << place(caller);
             return false;
         }
         self.independent += price.work;
@@ -72,12 +76,13 @@ impl Account {
 
     /// The thread has to wait for a result. Closes the account.
     pub fn settle(&mut self) {
-        let is_lost = self.balance() < WAIT;
-        let rest = (REST_PER_LOSS * (WAIT + self.overhead)) as f32;
-        for place in (0..PLACES).filter(|place| is_lost && self.sites >> place & 1 == 1) {
+        let losers = if self.balance() < WAIT { self.sites & !self.waking } else { 0 };
+        // It takes two waits to send a place back to rest.
+        let rest = (REST_PER_LOSS * 2.0 * (WAIT + self.overhead)) as f32;
+        for place in (0..PLACES).filter(|place| losers >> place & 1 == 1) {
             self.rest[place] = rest;
         }
-        *self = Account { rest: self.rest, ..Self::NEW };
+        *self = Account { rest: self.rest, waking: self.waking & !self.sites, ..Self::NEW };
     }
 
     /// The time gained, if as few as two calls run at once.
@@ -111,7 +116,17 @@ mod tests {
         let mut account = Account::NEW;
         assert!(share_deferred(&mut account, 0x1000, 1, POWER) < 0.1);
         assert_eq!(share_deferred(&mut account, 0x1040, 2, POWER), 1.0);
-        assert!(share_deferred(&mut account, 0x1000, 2, POWER) > 0.99);
+        assert!(share_deferred(&mut account, 0x1000, 2, POWER) > 0.95);
+    }
+
+    #[test]
+    fn a_site_starts_again_wherever_in_a_batch_its_rest_ends() {
+        for batch in 2..100 {
+            let mut account = Account::NEW;
+            assert!(account.admit_independent(0x1000, POWER));
+            account.settle();
+            assert!(share_deferred(&mut account, 0x1000, batch, POWER) > 0.95, "batches of {batch}");
+        }
     }
 
     #[test]
