@@ -1,10 +1,10 @@
 //! The `GMPGPU_*` environment variables, read once, at first use. A bad value costs one line on
 //! standard error, and the default applies.
 
-use std::env;
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::LazyLock;
+use std::{env, fmt};
 
 use crate::report::{PROFILE, REPORT, warn};
 
@@ -23,13 +23,40 @@ pub enum Defer {
     Off,
 }
 
+/// Which of the machine's devices this process uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DeviceChoice {
+    Ordinal(u32),
+    /// Its place among a parallel job's processes on this machine, and the variable that told it.
+    LocalRank(u32, &'static str),
+}
+
+impl DeviceChoice {
+    /// Ranks wrap around, which also suits a launcher that shows each of them one device.
+    pub fn among(self, devices: u32) -> u32 {
+        match self {
+            DeviceChoice::Ordinal(ordinal) => ordinal,
+            DeviceChoice::LocalRank(rank, _) => rank % devices.max(1),
+        }
+    }
+}
+
+impl fmt::Display for DeviceChoice {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            DeviceChoice::Ordinal(ordinal) => write!(f, "{ordinal}"),
+            DeviceChoice::LocalRank(rank, variable) => write!(f, "by local rank, {variable}={rank}"),
+        }
+    }
+}
+
 pub struct Settings {
     pub backend: Backend,
     pub defer: Defer,
     /// The fraction of device results to recompute with GMP.
     pub verify: f64,
     pub threads: usize,
-    pub device: u32,
+    pub device: DeviceChoice,
     /// The cap on device memory, in bytes.
     pub memory: Option<usize>,
     /// The NVRTC to use, or its folder.
@@ -37,6 +64,10 @@ pub struct Settings {
 }
 
 const MAX_THREADS: usize = 1024;
+
+/// Open MPI's, MPICH's and Slurm's. Slurm's is last, because the ranks that `mpirun` starts inside a Slurm
+/// job all inherit one value of it.
+const LOCAL_RANKS: [&str; 3] = ["OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"];
 
 /// Apart from the rest, because the first product of any size reads it. That may be on any thread while
 /// another forks, so nothing may wait for the reading.
@@ -53,7 +84,7 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
         verify: read("GMPGPU_VERIFY", "a fraction from 0 to 1", fraction).unwrap_or(0.0),
         threads: read("GMPGPU_THREADS", &format!("a number from 1 to {MAX_THREADS}"), threads)
             .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get)),
-        device: read("GMPGPU_DEVICE", "a device ordinal, from 0", |text| text.parse().ok()).unwrap_or(0),
+        device: device(),
         memory: read("GMPGPU_MEMORY", "a positive number of bytes, with an optional K, M or G", bytes),
         nvrtc: env::var_os("GMPGPU_NVRTC").filter(|path| !path.is_empty()).map(PathBuf::from),
     }
@@ -86,6 +117,15 @@ fn read<T>(name: &str, valid: &str, parse: impl Fn(&str) -> Option<T>) -> Option
         warn(format_args!("ignoring {name}={text:?}: it must be {valid}"));
     }
     value
+}
+
+fn device() -> DeviceChoice {
+    let number = |text: &str| text.parse().ok();
+    let rank_in = |name| Some(DeviceChoice::LocalRank(read(name, "a rank, from 0", number)?, name));
+    read("GMPGPU_DEVICE", "a device ordinal, from 0", number)
+        .map(DeviceChoice::Ordinal)
+        .or_else(|| LOCAL_RANKS.into_iter().find_map(rank_in))
+        .unwrap_or(DeviceChoice::Ordinal(0))
 }
 
 fn backend(text: &str) -> Option<Backend> {

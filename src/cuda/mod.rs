@@ -38,6 +38,7 @@ pub use variant::Kernel;
 
 use crate::cost;
 use crate::plan::Shape;
+use crate::settings::DeviceChoice;
 use clock::KernelClock;
 use compile::Compiler;
 use driver::{Context, Function};
@@ -62,9 +63,10 @@ pub struct Device {
 }
 
 impl Device {
-    pub fn open(ordinal: u32, memory_cap: Option<usize>) -> Result<Self, Error> {
+    pub fn open(choice: DeviceChoice, memory_cap: Option<usize>) -> Result<Self, Error> {
         exit::guarded(|| {
             let driver = Driver::start()?;
+            let ordinal = choice.among(driver.devices);
             let (name, card) = driver.suitable_card(ordinal)?;
             let nvrtc = Nvrtc::find(Target { capability: Some(card.capability), cuda: Some(driver.cuda.0) })?;
             let compiler = Compiler::new(nvrtc, card.capability);

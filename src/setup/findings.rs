@@ -50,7 +50,7 @@ pub fn findings() -> Value {
     if !findings.is_blocked {
         let trial = Device::open(SETTINGS.device, SETTINGS.memory).and_then(|device| device.try_a_kernel());
         if findings.require("Trial", trial).is_some() {
-            findings.note("Trial", format!("compiled a kernel and loaded it on device {}", SETTINGS.device));
+            findings.note("Trial", "compiled a kernel and loaded it on the device".into());
         }
     }
     if SETTINGS.backend == Backend::Host {
@@ -76,6 +76,7 @@ fn examine_driver(findings: &mut Findings) -> Target {
     };
     let (major, minor) = driver.cuda;
     findings.note("Driver", format!("CUDA {major}.{minor}, {}", real(&driver.file().unwrap_or_default())));
+    let chosen = SETTINGS.device.among(driver.devices);
     for ordinal in 0..driver.devices {
         // A card that fails matters only if it is the chosen one, which is asked again below.
         let Ok(((name, card), bytes)) = cuda::guarded(|| Ok((driver.card(ordinal)?, driver.bytes(ordinal)?)))
@@ -87,12 +88,12 @@ fn examine_driver(findings: &mut Findings) -> Target {
             "{name}, compute capability {major}.{minor}, {} multiprocessors, {:.1} GiB{}",
             card.multiprocessors,
             bytes as f64 / f64::from(1 << 30),
-            if ordinal == SETTINGS.device && driver.devices > 1 { " (chosen)" } else { "" },
+            if ordinal == chosen && driver.devices > 1 { " (chosen)" } else { "" },
         );
         findings.note(&format!("Device {ordinal}"), text);
     }
-    let chosen = findings.require("Device", cuda::guarded(|| driver.suitable_card(SETTINGS.device)));
-    Target { capability: chosen.map(|(_, card)| card.capability), cuda: Some(major) }
+    let suitable = findings.require("Device", cuda::guarded(|| driver.suitable_card(chosen)));
+    Target { capability: suitable.map(|(_, card)| card.capability), cuda: Some(major) }
 }
 
 fn examine_cache(findings: &mut Findings, compiler: Option<(Nvrtc, (u32, u32))>) {

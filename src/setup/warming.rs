@@ -27,7 +27,10 @@ fn list(capability: Option<(u32, u32)>) -> Result<Value, Error> {
         Some(capability) => (capability, None),
         None => cuda::guarded(|| {
             let driver = Driver::start()?;
-            Ok((driver.suitable_card(SETTINGS.device)?.1.capability, Some(driver.cuda.0)))
+            Ok((
+                driver.suitable_card(SETTINGS.device.among(driver.devices))?.1.capability,
+                Some(driver.cuda.0),
+            ))
         })?,
     };
     cuda::check_capability("card", capability)?;

@@ -27,6 +27,28 @@ test_info_shows_a_sound_machine() {
     for setting in $(grep -o '^| `GMPGPU_[A-Z_]*' "$root/docs/settings.md" | cut -c 4-); do grep "^$setting " out; done
 }
 
+test_the_local_rank_chooses_the_device() {
+    on_emulator
+    # chooses ORDINAL VARIABLE=VALUE...: the host back end spares `info` its trial.
+    chooses() {
+        exits 1 env GMPGPU_BACKEND=host CUDA_EMULATOR_DEVICES=3 "${@:2}" gmpgpu info
+        grep "^Device $1 .*(chosen)" out
+    }
+    chooses 0
+    for variable in OMPI_COMM_WORLD_LOCAL_RANK MPI_LOCALRANKID SLURM_LOCALID; do
+        chooses 2 $variable=2
+        grep "^GMPGPU_DEVICE  *by local rank, $variable=2" out
+        chooses 1 $variable=7
+        chooses 0 $variable=2 GMPGPU_DEVICE=0
+    done
+    chooses 1 SLURM_LOCALID=0 OMPI_COMM_WORLD_LOCAL_RANK=1
+    chooses 1 SLURM_LOCALID=0 MPI_LOCALRANKID=1
+    chooses 1 SLURM_LOCALID=1 MPI_LOCALRANKID=-1 GMPGPU_DEVICE=
+    grep 'ignoring MPI_LOCALRANKID' err
+    SLURM_LOCALID=5 exits 0 gmpgpu info
+    SLURM_LOCALID=5 CUDA_EMULATOR_DEVICES=0 mends 'no CUDA device' CUDA_VISIBLE_DEVICES
+}
+
 test_info_mends_the_driver_and_the_device() {
     on_emulator
     CUDA_EMULATOR_DEVICES=0 mends 'no CUDA device' CUDA_VISIBLE_DEVICES

@@ -9,8 +9,9 @@ use num_traits::One;
 
 use super::transform::Transform;
 use super::*;
+use crate::settings::SETTINGS;
 
-static DEVICE: LazyLock<Device> = LazyLock::new(|| Device::open(0, None).unwrap());
+static DEVICE: LazyLock<Device> = LazyLock::new(|| Device::open(SETTINGS.device, None).unwrap());
 
 fn is_large() -> bool {
     std::env::var_os("GMPGPU_TEST_SCALE").is_some_and(|scale| scale == "large")
@@ -251,7 +252,8 @@ fn staged_copies_keep_their_order_even_if_nobody_waits() {
 #[test]
 fn memory_is_reused_and_the_cap_is_kept() {
     const CAP_LIMBS: usize = 1 << 17;
-    static CAPPED: LazyLock<Device> = LazyLock::new(|| Device::open(0, Some(8 * CAP_LIMBS)).unwrap());
+    static CAPPED: LazyLock<Device> =
+        LazyLock::new(|| Device::open(SETTINGS.device, Some(8 * CAP_LIMBS)).unwrap());
     let job = |workshop: &Workshop| {
         let (rng, mut kept) = (&mut Rng::with_seed(1), Vec::new());
         for _ in 0..2000 {
@@ -274,7 +276,7 @@ fn a_product_needs_about_the_memory_that_it_says() {
     const LIMBS: usize = 1 << 14;
     let needed = 4 * 8 * LIMBS + Workshop::product_bytes(LIMBS, LIMBS).unwrap();
     let multiply = |cap| {
-        Box::leak(Box::new(Device::open(0, Some(cap))?)).workshop(|workshop| {
+        Box::leak(Box::new(Device::open(SETTINGS.device, Some(cap))?)).workshop(|workshop| {
             let all = workshop.allocate(1, 4 * LIMBS)?;
             let [to, a, b] = [0..2, 2..3, 3..4].map(|part| all.limbs(part.start * LIMBS..part.end * LIMBS));
             workshop.sum(&all.limbs(2 * LIMBS..4 * LIMBS), &[], -1)?;
