@@ -4,10 +4,9 @@
 
 #include "harness/allocator.h"
 #include "harness/queue.h"
+#include "harness/vector.h"
 
 enum { COUNT = 33, SQUARINGS = 20 };
-
-#define CHECK_OK(call) CHECK_THAT((call) == GMPGPU_OK, "%s", gmpgpu_last_error())
 
 QUEUE_TEST(repeated_squaring_of_pending_values_under_a_strict_allocator) {
     mp_set_memory_functions(strict_allocate, strict_reallocate, strict_free);
