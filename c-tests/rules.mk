@@ -26,7 +26,7 @@ test-c: $(C_TESTS) $(LIBRARY) emulator
 	@$(ON_EMULATOR) c-tests/run $(C_TESTS)
 	@$(ON_EMULATOR) GMPGPU_BACKEND=auto c-tests/run $(C_TESTS)
 
-test-install: $(LIBRARY) $(COMMAND) | need-cxx need-mpfr need-pkg-config
+test-install: $(LIBRARY) $(COMMAND) | need-cxx need-mpfr need-pkg-config need-cmake
 	@$(ON_HOST) c-tests/installed/run
 
 conformance: $(LIBRARY) | need-cxx need-m4
