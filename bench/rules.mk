@@ -31,10 +31,11 @@ test-bench: $(BENCH) emulator
 
 # Only cargo knows the name of a test program; it hands it to a runner, which here is strip.
 .SECONDEXPANSION: # The demo and the tests are defined in later fragments.
-bundle: $(BENCH) $(COMMAND) $$(DEMO) $$(FLOAT_EXAMPLES) $$(C_TESTS) $$(HUGE_TESTS) $$(PI_PROGRAMS) $$(DEFER_PROGRAMS)
+bundle: $(BENCH) $(COMMAND) $$(DEMO) $$(FLOAT_EXAMPLES) $$(INTEGER_EXAMPLES) $$(C_TESTS) $$(HUGE_TESTS) $$(PI_PROGRAMS) $$(DEFER_PROGRAMS)
 	rm -rf $(BUNDLE)
 	install -D --strip -t $(BUNDLE) $(LIBRARY).0 $(COMMAND) $(BENCH) $(BENCH)-huge $(DEMO) $(PI_PROGRAMS) $(DEFER_PROGRAMS)
-	install --strip -t $(BUNDLE) $(FLOAT_EXAMPLES)
+	install --strip -t $(BUNDLE) $(FLOAT_EXAMPLES) $(INTEGER_EXAMPLES)
+	install -t $(BUNDLE) $(addprefix examples/test-,common.sh bignum.sh mersenne.sh)
 	install -t $(BUNDLE) bench/run-programs bench/run-twins examples/test-floats.sh c-tests/huge/run-suite
 	test ! -d $(HUGE_SUITE) || { cp -r $(HUGE_SUITE) $(BUNDLE)/gmp-suite && \
 		install -D -t $(BUNDLE)/gmp-suite-libgmp "$$($(CC) -print-file-name=libgmp.so.10)"; }

@@ -238,6 +238,7 @@ static void check_sample(witness *sample, size_t sample_size, const paillier_key
     mpz_clears(sum, cipher, NULL);
 }
 
+#ifndef PAILLIER_WITHOUT_MAIN /* paillier-mpi.c has its own. */
 int main(int argc, char **argv) {
     if (argc > 2 || (argc == 2 && strcmp(argv[1], "--help") == 0)) {
         fputs("Usage: paillier [FILE]\n"
@@ -280,3 +281,4 @@ int main(int argc, char **argv) {
     if (ferror(stdout)) errx(1, "cannot write to standard output");
     return 0;
 }
+#endif

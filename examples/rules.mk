@@ -2,13 +2,16 @@
 
 DEMO := target/release/paillier
 FLOAT_EXAMPLES := target/release/axpy target/release/mandelbrot
+INTEGER_EXAMPLES := target/release/bignum target/release/mersenne
+MPI_DEMO := target/release/paillier-mpi
 INPUT = examples/ledger.txt
 
 .PHONY: demo test-demo
 
 .SECONDEXPANSION: # HEADERS is defined in a later fragment.
-$(DEMO) $(FLOAT_EXAMPLES): target/release/%: examples/%.c $$(HEADERS) $(LIBRARY) | need-cc need-gmp
-	$(CC) $(CFLAGS) $(WARNINGS) $(INCLUDES) $< -o $@ -L$(dir $(LIBRARY)) -lgmpgpu -lm -Wl,-rpath,'$$ORIGIN'
+$(DEMO) $(MPI_DEMO) $(FLOAT_EXAMPLES) $(INTEGER_EXAMPLES): target/release/%: examples/%.c $$(HEADERS) $(LIBRARY) \
+		| need-cc need-gmp
+	$(CC) $(CFLAGS) $(WARNINGS) $(INCLUDES) $< -o $@ -L$(dir $(LIBRARY)) -lgmpgpu -lm $(OTHER_LIBRARIES) -Wl,-rpath,'$$ORIGIN'
 
 # The name travels unexpanded in the environment, so neither make nor the shell interprets it.
 unexport INPUT
@@ -25,6 +28,24 @@ test-demo: $(DEMO)
 test: test-float-examples
 test-float-examples: $(FLOAT_EXAMPLES) emulator
 	$(ON_EMULATOR) examples/test-floats.sh $(<D) target/test-mandelbrot.ppm 100 6 >/dev/null
+
+.PHONY: test-integer-examples test-mpi
+
+target/release/bignum: private OTHER_LIBRARIES = -lcrypto
+target/release/bignum: examples/bignum.h | need-libcrypto
+
+$(MPI_DEMO): private override CC = mpicc
+$(MPI_DEMO): examples/paillier.c | need-mpi
+
+test: test-integer-examples test-mpi
+test-integer-examples: $(INTEGER_EXAMPLES) emulator | need-certificates need-openssl
+	@$(ON_HOST) examples/test-bignum.sh target/release/bignum
+	@$(ON_HOST) examples/test-mersenne.sh target/release/mersenne
+	@$(ON_EMULATOR) examples/test-bignum.sh target/release/bignum
+	@$(ON_EMULATOR) examples/test-mersenne.sh target/release/mersenne
+
+test-mpi: $(MPI_DEMO) emulator | need-openmpi
+	@examples/test-mpi.sh $(MPI_DEMO) $(EMULATOR) $(TEST_CACHE)
 
 # Pi, by programs that know nothing of gmpgpu.
 PI_PROGRAMS := target/release/pi target/release/mpfr-pi

@@ -1,23 +1,7 @@
 #!/bin/bash
 # Tests the demo on clean, untidy and bad input. Usage: test-paillier.sh PROGRAM
-set -u
+source "$(dirname "$0")/test-common.sh"
 program=$1
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-checks=0 failures=0
-
-# expect STATUS PATTERN COMMAND...: the command exits with STATUS, and what it prints matches PATTERN.
-expect() {
-    local status=$1 pattern=$2 output actual
-    output=$("${@:3}" 2>&1)
-    actual=$?
-    checks=$((checks + 1))
-    # shellcheck disable=SC2053 # The right-hand side is meant as a pattern.
-    [[ $actual == "$status" && $output == $pattern ]] && return
-    printf 'FAILED: %.200s\nexpected status %s and: %s\ngot status %s and: %s\n' \
-        "${*:3}" "$status" "$pattern" "$actual" "$output"
-    failures=$((failures + 1))
-}
 
 piped() { printf '%b' "$1" | "$program"; }
 totals() { expect 0 "*total:     $2" piped "$1"; }
@@ -52,5 +36,4 @@ awkward="$scratch/it's \"a\" \$(error no) \`false\` #;*.txt"
 echo 42 >"$awkward"
 expect 0 '*total:     42' make --silent --no-print-directory demo INPUT="$awkward"
 
-echo "paillier: $((checks - failures)) passed, $failures failed"
-((failures == 0))
+finish paillier
