@@ -10,6 +10,7 @@ mod float;
 mod gmp;
 mod host;
 mod huge;
+mod interrupt;
 mod number;
 mod op;
 mod plan;

@@ -17,6 +17,7 @@ mod operand;
 mod pending;
 mod process;
 mod profile;
+mod python;
 mod queued;
 mod replaced;
 mod table;

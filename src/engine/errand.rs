@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use rayon::ThreadPool;
 
 use super::Engine;
+use crate::interrupt::Interrupt;
 use crate::{cost, gmp, report};
 
 pub struct Errand<T>(Receiver<T>);
@@ -15,6 +16,7 @@ pub struct Errand<T>(Receiver<T>);
 impl Engine {
     pub fn send<T: Send + 'static>(&'static self, work: impl FnOnce() -> T + Send + 'static) -> Errand<T> {
         let (sender, receiver) = mpsc::sync_channel(1);
+        let work = Interrupt::carried(work);
         self.runners().spawn(move || drop(sender.send(work())));
         Errand(receiver)
     }

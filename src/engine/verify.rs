@@ -8,6 +8,7 @@ use super::window::Site;
 use crate::column::{Column, DECLINED, Rows};
 use crate::cost;
 use crate::host::{Failed, Host, Rule};
+use crate::interrupt::Interrupt;
 use crate::number::{Int, IntRef};
 use crate::plan::{Call, Facts};
 use crate::report::{self, warn};
@@ -81,6 +82,10 @@ fn report_mismatch(
     expected: Option<IntRef<'_>>,
     operands: &[IntRef<'_>],
 ) {
+    // GMP was not asked.
+    if Interrupt::current().is_raised() {
+        return;
+    }
     let expected = expected.map_or("no result".into(), |number| format!("{number:?}"));
     warn(format_args!("mismatch in {place}: the device gave {found:?} and GMP {expected} for {operands:?}"));
     report::MISMATCHES.add(1);

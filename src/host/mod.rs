@@ -13,6 +13,7 @@ pub use rows::{Failed, Rule};
 
 use crate::cost::{self, HostPace};
 use crate::gmp::{self, Calculator};
+use crate::interrupt::Interrupt;
 use crate::number::{Int, IntRef, Limb};
 use crate::op::{Fault, MAX_ARITY, Op};
 use crate::spares::Spares;
@@ -51,12 +52,13 @@ impl Host {
         task: impl Fn(&T) -> Task<'a> + Sync,
         done: impl Fn(&[T]) + Sync,
     ) -> Vec<Result<Int, Fault>> {
-        let spent = AtomicU64::new(0);
+        let (spent, interrupt) = (AtomicU64::new(0), Interrupt::current());
         let run_slice = |calculator: &mut Calculator, slice: &[T]| {
             let start = Instant::now();
             let mut results = Vec::with_capacity(slice.len());
             for (op, operands) in slice.iter().map(&task) {
-                let numbers = calculator.run(op, operands);
+                let numbers =
+                    if interrupt.is_raised() { Ok(Default::default()) } else { calculator.run(op, operands) };
                 results.extend((0..op.results()).map(|i| numbers.map(|numbers| numbers[i].into())));
             }
             spent.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
@@ -71,7 +73,9 @@ impl Host {
             }),
             None => run_slice(&mut Calculator::new(), items),
         };
-        self.pace.observe(items.len(), work, spent.into_inner() as f64);
+        if !interrupt.is_raised() {
+            self.pace.observe(items.len(), work, spent.into_inner() as f64);
+        }
         results
     }
 

@@ -6,6 +6,7 @@ use super::Host;
 use crate::column::{Column, DECLINED, Rows, RowsMut};
 use crate::cost;
 use crate::gmp::Calculator;
+use crate::interrupt::Interrupt;
 use crate::number::IntRef;
 use crate::op::{Fault, MAX_ARITY, Op, Precision, Widths};
 use crate::sums::Sums;
@@ -109,12 +110,17 @@ impl Host {
             results.iter_mut().map(|column| column.all_mut().runs(run_length)).collect();
         let runs: Vec<Vec<RowsMut<'_>>> =
             std::iter::from_fn(|| columns.iter_mut().map(Iterator::next).collect()).collect();
+        let interrupt = Interrupt::current();
         let complete_run = |calculator: &mut Calculator, (number, mut run): (usize, Vec<RowsMut<'_>>)| {
             let mut failed = None;
             for offset in 0..run[0].sizes.len() {
                 if run[0].sizes[offset] == DECLINED {
                     let row = number * run_length + offset;
-                    let numbers = rule.row(calculator, operands, row);
+                    let numbers = if interrupt.is_raised() {
+                        Ok(Default::default())
+                    } else {
+                        rule.row(calculator, operands, row)
+                    };
                     failed = failed.or(numbers.err().map(|fault| (row, fault)));
                     run.iter_mut()
                         .zip(numbers.unwrap_or_default())

@@ -1,6 +1,7 @@
 //! Pending values and the windows of calls that will make them. One lock guards it all, and is
 //! never held while waiting, computing, or calling the program's allocator.
 
+mod batch;
 mod draft;
 mod failures;
 mod homes;
@@ -19,6 +20,7 @@ use crate::number::{IntRef, Limb};
 use crate::op::{MAX_ARITY, Naturals, Op, Widths};
 use crate::plan::ValueId;
 use crate::{cost, gmp, report};
+pub use batch::Batch;
 use draft::Draft;
 use failures::Failures;
 use homes::Homes;

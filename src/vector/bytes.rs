@@ -28,7 +28,7 @@ impl Encoding {
         self.is_signed && bytes[self.width - 1] >= 0x80
     }
 
-    pub(super) fn decode<'a>(self, bytes: &[u8], limbs: &'a mut Vec<Limb>) -> IntRef<'a> {
+    pub fn decode<'a>(self, bytes: &[u8], limbs: &'a mut Vec<Limb>) -> IntRef<'a> {
         limbs.clear();
         limbs.resize(self.width.div_ceil(size_of::<Limb>()), 0);
         let (negative, magnitude) = (self.is_negative(bytes), &mut cast_slice_mut(limbs)[..self.width]);
@@ -40,7 +40,7 @@ impl Encoding {
     }
 
     /// Returns whether the number fits.
-    pub(super) fn encode(self, number: IntRef<'_>, bytes: &mut [u8]) -> bool {
+    pub fn encode(self, number: IntRef<'_>, bytes: &mut [u8]) -> bool {
         let length = number.bits().div_ceil(8) as usize;
         let Some((low, high)) = bytes.split_at_mut_checked(length) else { return false };
         low.copy_from_slice(&cast_slice(number.limbs)[..length]);

@@ -1,8 +1,11 @@
 //! Where NVRTC may be: on the loader's path, in a CUDA toolkit, or where pip or conda put it.
 
 use std::env;
+use std::ffi::c_void;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{self, Path, PathBuf};
+
+use crate::gmp::file_of;
 
 const NAMES: [&str; 4] = ["libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"];
 const USUAL_TOOLKITS: [&str; 2] = ["/usr/local/cuda", "/opt/cuda"];
@@ -30,7 +33,15 @@ fn folders() -> impl Iterator<Item = PathBuf> {
             .flat_map(|python| ["site-packages", "dist-packages"].map(|name| python.join(name)));
         sites.flat_map(wheels).chain(own)
     };
-    list("PYTHONPATH").into_iter().flat_map(wheels).chain(prefixes().into_iter().flat_map(of_prefix))
+    let sites = own_site().into_iter().chain(list("PYTHONPATH"));
+    sites.flat_map(wheels).chain(prefixes().into_iter().flat_map(of_prefix))
+}
+
+/// Where pip put our own wheel, if the library came in one: it lies in the package's folder.
+fn own_site() -> Option<PathBuf> {
+    let library = file_of(own_site as *const c_void)?;
+    let package = library.parent().filter(|folder| folder.join("__init__.py").exists())?;
+    Some(package.parent()?.into())
 }
 
 /// The installations that the environment points to, then the usual ones.
