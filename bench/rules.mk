@@ -42,32 +42,19 @@ bundle: $(BENCH) $(COMMAND) $$(DEMO) $$(FLOAT_EXAMPLES) $$(INTEGER_EXAMPLES) $$(
 	ln -s $(notdir $(LIBRARY)).0 $(BUNDLE)/$(notdir $(LIBRARY))
 	install -D --strip -t $(BUNDLE)/c-tests $(C_TESTS) $(HUGE_TESTS)
 	cargo test --release --test properties --config 'target."cfg(unix)".runner="strip -o $(BUNDLE)/properties"'
+	install -D -m 644 -t $(BUNDLE)/python/gmpgpu python/gmpgpu/*.py
+	ln -s ../../$(notdir $(LIBRARY)).0 $(BUNDLE)/python/gmpgpu
+	cp --parents -t $(BUNDLE) python/tests/*.py examples/python/*.py bench/python_powmod.py README.md docs/python.md
 	install bench/run-bundle $(BUNDLE)/run
 	tar -czf target/gmpgpu-bundle.tar.gz -C $(dir $(BUNDLE)) $(notdir $(BUNDLE))
 
-.PHONY: plot lint-python format-python
+.PHONY: plot
 
 CSV := target/bench/powm.csv
 MATPLOTLIB := target/pypi/matplotlib/matplotlib/__init__.py
-RUFF := target/pypi/python-lint/bin/ruff
-RUFF_OPTIONS := --quiet --no-cache --line-length 110 bench c-tests/report
 
 $(MATPLOTLIB): | need-pip
 	$(call pip_install,matplotlib,'matplotlib>=3.7')
 
-$(RUFF): | need-pip
-	$(call pip_install,python-lint,ruff==0.17.8 mypy==2.5.0)
-
 plot: $(MATPLOTLIB)
 	PYTHONPATH=target/pypi/matplotlib python3 bench/plot.py $(CSV) --output docs/powm.svg
-
-# Only the plot is worth installing matplotlib for.
-lint: lint-python
-lint-python: $(RUFF)
-	$(RUFF) format --check $(RUFF_OPTIONS)
-	$(RUFF) check $(RUFF_OPTIONS)
-	PYTHONPATH=target/pypi/python-lint python3 -m mypy --strict --ignore-missing-imports --cache-dir target/mypy bench/plot.py
-
-format: format-python
-format-python: $(RUFF)
-	$(RUFF) format $(RUFF_OPTIONS)

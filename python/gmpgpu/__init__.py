@@ -1,0 +1,29 @@
+"""GMP's arithmetic on an NVIDIA GPU, for Python's ints. Without a GPU it runs on the host's threads."""
+
+from ._floats import FloatVector, where
+from ._functions import divmod, gcd, invert, is_prime, isqrt, mul, mulmod, powmod, to_str
+from ._library import DeviceError, Stats, backend, stats
+from ._vector import Vector
+
+__all__ = [
+    "DeviceError",
+    "FloatVector",
+    "Stats",
+    "Vector",
+    "backend",
+    "divmod",
+    "gcd",
+    "invert",
+    "is_prime",
+    "isqrt",
+    "mul",
+    "mulmod",
+    "powmod",
+    "stats",
+    "to_str",
+    "where",
+]
+
+# Pickles and tracebacks name a class by its module, and the private ones may change.
+for _class in DeviceError, FloatVector, Stats, Vector:
+    _class.__module__ = __name__

@@ -1,0 +1,218 @@
+"""GMP's floats, on the device."""
+
+import ctypes
+import decimal
+from array import array
+from collections.abc import Iterable
+from ctypes import byref, c_char_p, c_int, c_long, c_size_t, c_ssize_t, c_ulong
+from fractions import Fraction
+from operator import index
+from typing import Any, Protocol, SupportsIndex, TypeAlias, final, overload
+
+from . import _vector
+from ._arguments import as_list, within
+from ._library import at_index, function
+from ._packing import pack, pointer, unpack
+from ._resident import Handle, Resident
+from ._vector import Vector
+
+
+class Ratio(Protocol):
+    """A float, a `Fraction`, a `Decimal`, or their like from NumPy and gmpy2."""
+
+    def as_integer_ratio(self) -> tuple[Any, Any]: ...
+
+
+Real: TypeAlias = Ratio | SupportsIndex
+Operand: TypeAlias = "FloatVector | Vector | Real"
+
+_MOST_PRECISION = 2**32
+# An `mpf_t` holds up to two limbs more than its precision.
+_SPARE_BITS = 128
+_ROW_MAJOR, _NO_TRANS = 101, 111
+_SHOWN, _WIDER = (
+    decimal.Context(n, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX, traps=[]) for n in (20, 40)
+)
+
+
+class _Mpf(ctypes.Structure):
+    _fields_ = (("precision", c_int), ("size", c_int), ("exponent", c_long), ("limbs", c_char_p))
+
+
+_ZERO, _ONE = (byref(_Mpf(1, n, n, n.to_bytes(8, "little"))) for n in (0, 1))
+
+
+@final
+class FloatVector(Resident[Fraction]):
+    """An immutable array of binary floats of at least `precision` bits, on the device or else on the host.
+
+    Results are truncated, as GMP's are, to the greater precision of the operands. Elements come out as exact
+    fractions. In all else it behaves as a `Vector`.
+    """
+
+    __slots__ = ()
+    _KIND = "fvec"
+
+    def __init__(self, values: Iterable[Real], /, precision: SupportsIndex) -> None:
+        self._as_parameter_ = Handle(self._KIND, c_ulong(within("precision", precision, 1, _MOST_PRECISION)))
+        if isinstance(values, FloatVector):
+            self._call("set", self, values)
+            return
+        bits = self.precision + _SPARE_BITS
+        mantissas, exponents = [], array("q")
+        for position, value in enumerate(as_list(values)):
+            try:
+                mantissa, exponent = _split(value, bits)
+            except (TypeError, ValueError, OverflowError) as error:
+                raise at_index(error, position) from None
+            mantissas.append(mantissa)
+            exponents.append(exponent)
+        if mantissas:
+            self.__setstate__((mantissas, exponents))
+
+    @property
+    def precision(self) -> int:
+        """In bits: what was asked for, rounded up to a multiple of 64."""
+        bits: int = function("gmpgpu_fvec_get_prec", c_ulong)(self)
+        return bits
+
+    def tolist(self) -> list[Fraction]:
+        """Copies the elements to the host, exactly."""
+        parts = zip(*self.__getstate__(), strict=True)
+        return [Fraction(m << e) if e >= 0 else Fraction(m, 1 << -e) for m, e in parts]
+
+    def tofloats(self) -> list[float]:
+        """Copies the elements to the host, each truncated to a float."""
+        doubles = array("d", [0.0]) * len(self)
+        self._call("get_doubles", pointer(doubles), self, turns=0)
+        return doubles.tolist()
+
+    def sqrt(self) -> "FloatVector":
+        """The square root of each element."""
+        return self._make("sqrt", self)
+
+    def sum(self) -> Fraction:
+        """The sum of the elements, added in the order of `@`."""
+        return self._dot(self._require(1), step=0)
+
+    def matmul(self, other: "FloatVector", /, inner: SupportsIndex) -> "FloatVector":
+        """The product of two matrices that lie row after row: this has `inner` columns, and `other` as many rows."""
+        if not isinstance(other, FloatVector):
+            raise TypeError(f"expected a FloatVector, not {type(other).__name__}")
+        if (k := index(inner)) < 1 or len(self) % k or len(other) % k:
+            raise ValueError(f"inner is {k}, and must be a divisor of both {len(self)} and {len(other)}")
+        m, n, product = len(self) // k, len(other) // k, self._blank(other)
+        if m * n:
+            self._call("set_zeros", product, c_size_t(m * n))
+            start, rows, columns, terms = map(c_size_t, (0, m, n, k))
+            layout = (_ROW_MAJOR, _NO_TRANS, _NO_TRANS, rows, columns, terms)
+            factors = (_ONE, self, start, terms, other, start, columns)
+            self._call("gemm", *layout, *factors, _ZERO, product, start, columns, turns=k)
+        return product
+
+    def __repr__(self) -> str:
+        return f"FloatVector({self._preview()}, precision={self.precision})"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return FloatVector, ((), self.precision), self.__getstate__()
+
+    def __getstate__(self) -> tuple[list[int], "array[int]"]:
+        width = (self.precision + _SPARE_BITS) // 8 + 1
+        packed, exponents = bytearray(len(self) * width), array("q", [0]) * len(self)
+        self._call("get_bytes", pointer(packed), pointer(exponents), self, c_size_t(width), turns=0)
+        return unpack(packed, width), exponents
+
+    def __setstate__(self, state: tuple[list[int], "array[int]"]) -> None:
+        mantissas, exponents = state
+        packed, width = pack(mantissas)
+        self._call(
+            "set_bytes", self, pointer(packed), pointer(exponents), c_size_t(len(exponents)), c_size_t(width)
+        )
+
+    def __matmul__(self, other: "FloatVector") -> Fraction:
+        if not isinstance(other, FloatVector):
+            return NotImplemented
+        if len(self) != len(other):
+            raise ValueError(f"the operands have unequal lengths: {len(self)}, {len(other)}")
+        return self._dot(other, step=1)
+
+    def __pow__(self, exp: SupportsIndex) -> "FloatVector":
+        count = within("the exponent", exp, -(2**32), 2**32)
+        power = self._make("pow_ui", self, c_ulong(abs(count)), turns=count.bit_length())
+        return power if count >= 0 else 1 / power
+
+    def __add__(self, other: Operand) -> "FloatVector":
+        return self._binary("add", other)
+
+    def __radd__(self, other: Operand) -> "FloatVector":
+        return self._binary("add", other, swapped=True)
+
+    def __sub__(self, other: Operand) -> "FloatVector":
+        return self._binary("sub", other)
+
+    def __rsub__(self, other: Operand) -> "FloatVector":
+        return self._binary("sub", other, swapped=True)
+
+    def __mul__(self, other: Operand) -> "FloatVector":
+        return self._binary("mul", other)
+
+    def __rmul__(self, other: Operand) -> "FloatVector":
+        return self._binary("mul", other, swapped=True)
+
+    def __truediv__(self, other: Operand) -> "FloatVector":
+        return self._binary("div", other)
+
+    def __rtruediv__(self, other: Operand) -> "FloatVector":
+        return self._binary("div", other, swapped=True)
+
+    def _dot(self, other: "FloatVector", step: int) -> Fraction:
+        start = c_size_t(0)
+        return self._make(
+            "dot", c_size_t(len(self)), self, start, c_ssize_t(1), other, start, c_ssize_t(step)
+        )[0]
+
+    def _bits(self) -> int:
+        return self.precision
+
+    def _blank(self, *others: "FloatVector") -> "FloatVector":
+        return FloatVector((), max(each.precision for each in (self, *others)))
+
+    def _coerce(self, other: Any) -> "FloatVector | None":
+        if isinstance(other, FloatVector):
+            return other
+        try:
+            return FloatVector(other if isinstance(other, Vector) else [other], self.precision)
+        except TypeError:
+            return None
+
+    def _integers(self, values: Iterable[int]) -> Vector:
+        return Vector(values)
+
+    def _shown(self) -> list[str]:
+        # A fraction could be too long to make: an exponent has 64 bits.
+        parts = zip(*self.__getstate__(), strict=True)
+        numbers = (_SHOWN.normalize(_WIDER.multiply(m, _WIDER.power(2, e))) for m, e in parts)
+        return [format(n, "f" if -5 < n.adjusted() < _SHOWN.prec else "e") for n in numbers]
+
+
+def _split(value: Any, bits: int) -> tuple[int, int]:
+    """A mantissa of `bits` or one more, and its exponent: `value`, truncated."""
+    ratio = value.as_integer_ratio() if hasattr(value, "as_integer_ratio") else (value, 1)
+    numerator, denominator = map(index, ratio)
+    exponent = numerator.bit_length() - denominator.bit_length() - bits
+    magnitude = (abs(numerator) << max(-exponent, 0) >> max(exponent, 0)) // denominator
+    return -magnitude if numerator < 0 else magnitude, exponent
+
+
+@overload
+def where(mask: Vector, a: _vector.Operand, b: _vector.Operand, /) -> Vector: ...
+@overload
+def where(mask: Vector, a: FloatVector, b: Operand, /) -> FloatVector: ...
+@overload
+def where(mask: Vector, a: Operand, b: FloatVector, /) -> FloatVector: ...
+def where(mask: Vector, a: object, b: object, /) -> object:
+    """The elements of `a` where `mask` is not 0, and those of `b` where it is."""
+    if not isinstance(mask, Vector):
+        raise TypeError(f"the mask must be a Vector, not {type(mask).__name__}")
+    kind: Resident[Any] = next((each for each in (a, b) if isinstance(each, FloatVector)), mask)
+    return kind._make("select", mask, kind._require(a), kind._require(b))

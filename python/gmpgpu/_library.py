@@ -1,0 +1,81 @@
+"""Loads libgmpgpu, and turns its statuses into exceptions."""
+
+import ctypes
+from ctypes import c_char_p, c_double, c_size_t, c_uint64
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+# Its symbols stay out of the global scope, so gmpy2 keeps its own GMP.
+_LIBRARY = ctypes.CDLL(str(Path(__file__).absolute().with_name("libgmpgpu.so.0")))
+
+_E = TypeVar("_E", bound=Exception)
+
+
+class DeviceError(RuntimeError):
+    """A vector was lost with its device or in a fork, or GMPGPU_BACKEND is cuda and the device is unusable."""
+
+
+class Stats(NamedTuple):
+    """Totals since the process began. Work that was left to Python or to a single GMP call is in none."""
+
+    device_calls: int
+    host_calls: int
+    launches: int
+    kernel_seconds: float
+
+
+class _CStats(ctypes.Structure):
+    _fields_ = (
+        ("device_calls", c_uint64),
+        ("host_calls", c_uint64),
+        ("launches", c_uint64),
+        ("flushes", c_uint64),
+        ("kernel_seconds", c_double),
+    )
+
+
+DOMAIN = 1
+_ERRORS: dict[int, type[Exception]] = {2: DeviceError, 3: ValueError, 4: MemoryError}
+
+
+@cache
+def function(name: str, result: Any = ctypes.c_int) -> Any:
+    """A C function. Callers wrap each argument that is wider than an `int` in its ctypes type."""
+    found = _LIBRARY[name]
+    found.restype = result
+    return found
+
+
+def at_index(error: _E, index: int) -> _E:
+    """Makes `error` name the element that it concerns."""
+    named = type(error)(f"element {index}: {error}")
+    named.index = index  # type: ignore[attr-defined]
+    return named
+
+
+def failed_element() -> int:
+    index: int = function("gmpgpu_last_error_element", c_size_t)()
+    return index
+
+
+def check(status: int, domain_error: type[Exception] = ValueError) -> None:
+    """Raises what the calling thread's last C call reported."""
+    if status:
+        cause = function("gmpgpu_last_error", c_char_p)().decode(errors="replace").partition(": ")[2]
+        if status == DOMAIN:
+            raise at_index(domain_error(cause.partition(": ")[2]), failed_element())
+        raise _ERRORS[status](cause)
+
+
+def backend() -> str:
+    """Starts the device, if there is one, and says where batches can run: "cuda: NAME" or "host: N threads"."""
+    text: bytes = function("gmpgpu_backend", c_char_p)()
+    return text.decode()
+
+
+def stats() -> Stats:
+    """Counts the elements that the device and the host's threads have computed."""
+    totals = _CStats()
+    function("gmpgpu_get_stats", None)(ctypes.byref(totals))
+    return Stats(*(getattr(totals, name) for name in Stats._fields))

@@ -1,0 +1,78 @@
+"""Each operation as Python does it, as GMP does it, and what it costs.
+
+A cost is roughly the nanoseconds that CPython takes. It only chooses between ways that give the same result.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from . import _mpz
+
+
+class Operation(NamedTuple):
+    # What `gmpgpu_python_map` calls it, if it runs in batches.
+    name: bytes | None
+    in_python: Callable[..., Any] | None
+    in_gmp: Callable[..., Any]
+    cost: Callable[..., float]
+
+
+def _digits(n: int) -> int:
+    return n.bit_length() // 30 + 1
+
+
+def _division(dividend: int, divisor: int) -> float:
+    return 40 + 5 * dividend + 2.5 * max(dividend - divisor, 0) * divisor
+
+
+def _mul(a: int, b: int) -> float:
+    return 30 + 1.5 * _digits(a) * _digits(b)
+
+
+def _mulmod(a: int, b: int, mod: int) -> float:
+    return _mul(a, b) + _division(_digits(a) + _digits(b), _digits(mod))
+
+
+def _divmod(a: int, b: int) -> float:
+    return _division(_digits(a), _digits(b))
+
+
+def _gcd(a: int, b: int) -> float:
+    shorter, longer = sorted((_digits(a), _digits(b)))
+    return _division(longer, shorter) + shorter * (100 + 3 * shorter)
+
+
+def _invert(a: int, mod: int) -> float:
+    return _divmod(a, mod) + mod.bit_length() * (60 + 3 * _digits(mod))
+
+
+def _powmod(base: int, exp: int, mod: int) -> float:
+    steps = (exp.bit_length() + base.bit_length() // (mod.bit_length() + 1)) * (50 + 4 * _digits(mod) ** 2)
+    return steps + _invert(base, mod) if exp < 0 else steps
+
+
+def _quadratic(n: int, *_: int) -> float:
+    return 100 + _digits(n) * (30 + _digits(n))
+
+
+POWMOD = Operation(b"powmod", pow, _mpz.powmod, _powmod)
+MULMOD = Operation(b"mulmod", lambda a, b, mod: a * b % mod, _mpz.mulmod, _mulmod)
+INVERT = Operation(b"invert", lambda a, mod: pow(a, -1, mod), _mpz.invert, _invert)
+GCD = Operation(b"gcd", math.gcd, _mpz.gcd, _gcd)
+IS_PRIME = Operation(
+    b"is_prime", None, _mpz.is_prime, lambda n, reps: _powmod(n, abs(n), n) * max(reps - 23, 1)
+)
+MUL = Operation(b"mul", operator.mul, _mpz.mul, _mul)
+DIVMOD = Operation(b"divmod", divmod, _mpz.divmod, _divmod)
+ISQRT = Operation(b"isqrt", math.isqrt, _mpz.isqrt, _quadratic)
+
+# `str` may be set to refuse more than 640 digits.
+_SAFE_BITS = 2000
+TO_STR = Operation(
+    None,
+    lambda n, base: str(n) if base == 10 and n.bit_length() < _SAFE_BITS else _mpz.to_str(n, base),
+    _mpz.to_str,
+    _quadratic,
+)

@@ -1,0 +1,188 @@
+"""What both kinds of vector share: a handle in the library, calls on it, indexing and comparisons."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from ctypes import c_size_t, c_void_p
+from operator import index
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, SupportsIndex, TypeVar, overload
+
+from ._arguments import integers
+from ._background import Background
+from ._library import DeviceError, check, function
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+    from ._vector import Vector
+
+_Element = TypeVar("_Element")
+
+# A call of this many products of limbs could keep Ctrl-C waiting, were it to run on the host.
+_LONG = 3e8
+# How many elements `repr` shows at each end.
+_EDGE = 3
+
+
+class Handle:
+    """Owns a `gmpgpu_vec` or a `gmpgpu_fvec`."""
+
+    def __init__(self, kind: str, *arguments: object) -> None:
+        # Looked up now, since the module's globals may be gone at the end.
+        self._free = function(f"gmpgpu_{kind}_free", None)
+        self._as_parameter_ = c_void_p(function(f"gmpgpu_{kind}_new", c_void_p)(*arguments))
+
+    def __del__(self) -> None:
+        self._free(getattr(self, "_as_parameter_", None))
+
+
+class Resident(ABC, Generic[_Element]):
+    __slots__ = ("__weakref__", "_as_parameter_")
+    _KIND: ClassVar[str]
+    _as_parameter_: Handle
+    # NumPy's scalars then leave mixed arithmetic to us.
+    __array_ufunc__ = None
+
+    @abstractmethod
+    def tolist(self) -> list[_Element]: ...
+
+    @abstractmethod
+    def _bits(self) -> int:
+        """About the size of the widest element."""
+
+    @abstractmethod
+    def _blank(self, *others: "Self") -> "Self":
+        """A destination for results from these operands."""
+
+    @abstractmethod
+    def _coerce(self, other: object) -> "Self | None":
+        """`other` as an operand beside this one, if it can be one."""
+
+    @abstractmethod
+    def _integers(self, values: Iterable[int]) -> "Vector": ...
+
+    @abstractmethod
+    def _shown(self) -> list[str]:
+        """The elements, each in a few characters."""
+
+    def _call(
+        self, name: str, *arguments: object, error: type[Exception] = ValueError, turns: float = 1
+    ) -> None:
+        """Calls C with vectors and ctypes values. An element takes about `turns` products."""
+        entry = function(f"gmpgpu_{self._KIND}_{name}")
+        vectors = [each for each in arguments if isinstance(each, Resident)]
+        work = turns * max(map(len, vectors)) * (max(each._bits() for each in vectors) / 64 + 4) ** 2
+        if work < _LONG:
+            return check(entry(*arguments), error)
+        with Background() as background:
+            return background.start(lambda: check(entry(*arguments), error))()
+
+    def _make(
+        self, name: str, *operands: object, error: type[Exception] = ValueError, turns: float = 1
+    ) -> "Self":
+        result = self._blank(*(each for each in operands if isinstance(each, type(self))))
+        self._call(name, result, *operands, error=error, turns=turns)
+        return result
+
+    def _binary(self, name: str, other: object, *, swapped: bool = False) -> "Self":
+        if (operand := self._coerce(other)) is None:
+            return NotImplemented  # type: ignore[no-any-return]
+        operands = (operand, self) if swapped else (self, operand)
+        # Only a division fails for an element.
+        return self._make(name, *operands, error=ZeroDivisionError)
+
+    def _require(self, other: object) -> "Self":
+        if (operand := self._coerce(other)) is None:
+            raise TypeError(f"expected a {type(self).__name__} or one number, not {type(other).__name__}")
+        return operand
+
+    def _compare(self, other: object, less: int, equal: int, greater: int) -> "Vector":
+        if (operand := self._coerce(other)) is None:
+            return NotImplemented  # type: ignore[no-any-return]
+        signs = self._integers(())
+        self._call("cmp", signs, self, operand)
+        return signs._make("gather", self._integers((less, equal, greater)), signs + 1)
+
+    def _take(self, positions: Iterable[int]) -> "Self":
+        return self._make("gather", self, self._integers(positions))
+
+    def _preview(self) -> str:
+        count = len(self)
+        positions = range(count) if count <= 2 * _EDGE else [*range(_EDGE), *range(count - _EDGE, count)]
+        try:
+            shown = self._take(positions)._shown()
+        except DeviceError:
+            return f"<{count} lost elements>"
+        if count > len(shown):
+            shown.insert(_EDGE, f"...{count - len(shown)} more...")
+        return f"[{', '.join(shown)}]"
+
+    def __len__(self) -> int:
+        length: int = function(f"gmpgpu_{self._KIND}_length", c_size_t)(self)
+        return length
+
+    def __iter__(self) -> Iterator[_Element]:
+        return iter(self.tolist())
+
+    def __reversed__(self) -> Iterator[_Element]:
+        return reversed(self.tolist())
+
+    def __contains__(self, value: object) -> bool:
+        return value in self.tolist()
+
+    def __bool__(self) -> bool:
+        raise TypeError("a vector is neither true nor false; use all(), any() or len()")
+
+    def __copy__(self) -> "Self":
+        return self
+
+    def __deepcopy__(self, _: object) -> "Self":
+        return self
+
+    @overload
+    def __getitem__(self, key: slice | Iterable[SupportsIndex]) -> "Self": ...
+    @overload
+    def __getitem__(self, key: SupportsIndex) -> _Element: ...
+    def __getitem__(self, key: Any) -> Any:
+        """One element, a slice, or the elements at an iterable of positions. A `Vector` of them stays resident."""
+        if isinstance(key, slice):
+            return self._take(range(len(self))[key])
+        try:
+            position = index(key)
+        except TypeError:
+            if not isinstance(key, Iterable):
+                raise
+        else:
+            if not -len(self) <= position < len(self):
+                raise IndexError("vector index out of range")
+            return self._take([position % len(self)]).tolist()[0]
+        positions: Any = (
+            key if isinstance(key, Resident) and key._KIND == "vec" else self._integers(integers(key))
+        )
+        return self._make("gather", self, positions + (positions < 0) * len(self), error=IndexError)
+
+    def __pos__(self) -> "Self":
+        return self
+
+    def __neg__(self) -> "Self":
+        return self._make("neg", self)
+
+    def __abs__(self) -> "Self":
+        return self._make("abs", self)
+
+    def __eq__(self, other: object) -> "Vector":  # type: ignore[override]
+        return self._compare(other, 0, 1, 0)
+
+    def __ne__(self, other: object) -> "Vector":  # type: ignore[override]
+        return self._compare(other, 1, 0, 1)
+
+    def __lt__(self, other: object) -> "Vector":
+        return self._compare(other, 1, 0, 0)
+
+    def __le__(self, other: object) -> "Vector":
+        return self._compare(other, 1, 1, 0)
+
+    def __gt__(self, other: object) -> "Vector":
+        return self._compare(other, 0, 0, 1)
+
+    def __ge__(self, other: object) -> "Vector":
+        return self._compare(other, 0, 1, 1)

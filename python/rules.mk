@@ -1,0 +1,51 @@
+# The Python package, its wheel, and the lint of all Python.
+
+.PHONY: python-package wheel test-python test-python-install bench-python lint-python format-python
+
+# The package as a wheel would install it, around the library that is already built.
+PYTHON_SITE := target/python
+RUFF := target/pypi/python-lint/bin/ruff
+PYTEST := target/pypi/python-test/pytest/__init__.py
+WITH_PACKAGE := PYTHONPATH="$(CURDIR)/$(PYTHON_SITE):$(CURDIR)/target/pypi/python-test"
+
+$(RUFF): | need-pip
+	$(call pip_install,python-lint,ruff==0.17.8 mypy==2.5.0)
+
+$(PYTEST): | need-pip
+	$(call pip_install,python-test,--no-compile pytest==9.2.0 gmpy2==2.3.2 'numpy>=2')
+
+python-package: $(LIBRARY)
+	@rm -rf $(PYTHON_SITE) && mkdir -p $(PYTHON_SITE)/gmpgpu
+	@ln -sr -t $(PYTHON_SITE)/gmpgpu python/gmpgpu/*.py $(LIBRARY).0
+
+wheel: | need-cargo need-cc need-gmp need-pip
+	rm -rf target/wheel
+	python3 -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir target/wheel .
+
+test: test-python
+test-python: test-python-host test-python-cuda
+
+test-python-%: python-package emulator $(PYTEST)
+	$(ON_EMULATOR) GMPGPU_BACKEND=$* $(WITH_PACKAGE) python3 -m pytest --quiet $(ARGS)
+
+# Outside `make test`, since the install from git builds everything anew.
+test-python-install: wheel
+	python/tests/install target/wheel/*.whl
+
+bench-python: python-package $(BENCH) $(PYTEST)
+	$(WITH_PACKAGE) python3 bench/python_powmod.py $(BENCH) $(ARGS)
+
+test: test-bench-python
+.PHONY: test-bench-python
+test-bench-python: python-package $(BENCH) $(PYTEST)
+	$(WITH_PACKAGE) python3 bench/python_powmod.py $(BENCH) --backend host --bits 256 --count 33 >/dev/null
+
+lint: lint-python
+lint-python: $(RUFF)
+	$(RUFF) format --quiet --check
+	$(RUFF) check --quiet
+	PYTHONPATH=target/pypi/python-lint python3 -m mypy python/gmpgpu python/tests/typed.py bench/plot.py
+
+format: format-python
+format-python: $(RUFF)
+	$(RUFF) format --quiet

@@ -1,0 +1,52 @@
+"""The code in the documentation, and the examples."""
+
+import json
+import re
+from pathlib import Path
+
+import gmpy2
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+def code_in(page):
+    return re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture
+def reported(python, tmp_path, on_device):
+    """Runs a script, and gives its output and its report, which must show the back end at work."""
+
+    def run(script, *arguments):
+        output = python(script, *arguments, GMPGPU_REPORT=str(tmp_path / "report"))
+        report = json.loads((tmp_path / "report").read_text())
+        assert report["device_calls" if on_device else "host_calls"] > 0
+        return output, report
+
+    return run
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_code_on_a_page_runs_and_its_assertions_hold(page, reported):
+    code = "\n".join(block for block in code_in(page) if "ctypes" not in block)
+    assert "assert" in code
+    reported(code)
+
+
+def test_plain_ctypes_queues_its_calls(reported, on_device):
+    [code] = (block for block in code_in("docs/python.md") if "ctypes" in block)
+    _, report = reported(code)
+    assert (report["device_calls"] + report["host_calls"], report["flushes"]) == (1000, 1)
+    assert report["launches"] in (range(1, 5) if on_device else [0])
+
+
+def test_paillier_adds_up_an_array(reported):
+    output, _ = reported(ROOT / "examples/python/paillier.py", "5", "256")
+    assert output.startswith("totals of 20 encrypted numbers")
+
+
+def test_the_search_finds_the_next_primes(reported):
+    output, _ = reported(ROOT / "examples/python/primes.py", "80", "2")
+    first = gmpy2.next_prime(2**80)
+    assert output.splitlines() == [f"2^80 + {prime - 2**80}" for prime in (first, gmpy2.next_prime(first))]

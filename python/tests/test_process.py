@@ -1,0 +1,172 @@
+"""Living in a Python process: start-up, threads, Ctrl-C, children and exit."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import gmpgpu
+
+PRIME = 2**255 - 19
+
+
+def test_little_work_starts_neither_cuda_nor_a_thread(python):
+    python("""
+        import os
+        before = dict(os.environ)
+        import gmpgpu
+        assert gmpgpu.powmod(3, 2**2047, 2**2048 + 1) == pow(3, 2**2047, 2**2048 + 1)
+        assert gmpgpu.mulmod(range(50_000), 3, 7)[-1] == 49_999 * 3 % 7
+        assert gmpgpu.is_prime([91, 97]) == [False, True]
+        assert len(os.listdir("/proc/self/task")) == 1 and os.environ == before
+        with open("/proc/self/maps") as maps:
+            assert "libcuda" not in maps.read()
+    """)
+
+
+def test_a_batch_that_the_host_does_sooner_leaves_cuda_alone(python):
+    script = """
+        import gmpgpu
+        gmpgpu.powmod(range(100), 2**200, 2**255 - 19)
+        assert gmpgpu.stats().host_calls == 100
+        with open("/proc/self/maps") as maps:
+            assert "libcuda" not in maps.read()
+    """
+    python(script, GMPGPU_BACKEND="auto")
+
+
+def test_a_missing_device_is_a_device_error_where_it_is_demanded(python):
+    script = """
+        import gmpgpu
+        for call in lambda: gmpgpu.powmod(range(100), 2**200, 2**255 - 19), lambda: gmpgpu.Vector([1]):
+            try:
+                call()
+            except gmpgpu.DeviceError as error:
+                print(error)
+    """
+    assert python(script, GMPGPU_BACKEND="cuda", GMPGPU_DEVICE="99").count("GMPGPU_BACKEND is cuda, but") == 2
+
+
+def test_threads_keep_their_results_and_failures_apart(on_backend):
+    shared = gmpgpu.Vector(range(1, 41))
+
+    def work(k):
+        bases = list(range(k + 1, k + 41))
+        assert gmpgpu.powmod(bases, 2**40 + k, PRIME) == [pow(base, 2**40 + k, PRIME) for base in bases]
+        assert (shared + k).tolist() == bases
+        bases[k] = 0
+        with pytest.raises(ValueError, match="not invertible") as caught:
+            gmpgpu.invert(bases, PRIME)
+        return caught.value.index
+
+    with on_backend(24 * 80), ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(work, range(24))) == list(range(24))
+
+
+@pytest.mark.parametrize(
+    "call", ["gmpgpu.powmod(range(2, 99_999), E, M)", "pow(gmpgpu.Vector(range(2, 99_999)), E, M)"]
+)
+def test_ctrl_c_ends_hours_of_work_and_the_library_goes_on(python, call):
+    script = f"""
+        import os, signal, threading, gmpgpu
+        E, M = 2**8192 - 1, 2**8192 + 1
+        threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+        try:
+            {call}
+        except KeyboardInterrupt:
+            print("interrupted")
+        for thread in set(threading.enumerate()) - {{threading.main_thread()}}:
+            thread.join()
+        assert gmpgpu.powmod(range(99), E % 2**200, 2**255 - 19)[98] == pow(98, E % 2**200, 2**255 - 19)
+    """
+    # A real device would be done before the signal.
+    assert python(script, GMPGPU_BACKEND="host") == "interrupted\n"
+
+
+def test_ctrl_c_leaves_one_endless_call_behind_and_exits(python):
+    script = """
+        import os, signal, threading, gmpgpu
+        threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+        try:
+            gmpgpu.powmod(3, 1 << 10**7, 2**20_000 + 1)
+        except KeyboardInterrupt:
+            print("interrupted")
+    """
+    assert python(script) == "interrupted\n"
+
+
+def test_ctrl_c_amid_launches_leaves_the_back_end_usable(python, on_device):
+    script = """
+        import os, signal, threading, gmpgpu
+        from gmpgpu import _batch
+        _batch._CHUNK_ROWS, _batch._LONG = 64, 0
+        P, E, bases = 2**255 - 19, 2**255 - 21, list(range(2, 500_000))
+        gmpgpu.powmod(bases[:64], E, P)
+        threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
+        try:
+            while True:
+                gmpgpu.powmod(bases, E, P)
+        except KeyboardInterrupt:
+            assert gmpgpu.powmod(bases[:64], E, P) == [pow(base, E, P) for base in bases[:64]]
+            print(gmpgpu.stats().device_calls >= 128)
+    """
+    assert python(script, GMPGPU_VERIFY="0.1") == f"{on_device}\n"
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_children_compute_and_take_vectors_by_pickle(python, method, on_device):
+    script = """
+        import multiprocessing, sys, gmpgpu
+        P = 2**255 - 19
+
+        def work(v):
+            assert gmpgpu.powmod(v, 2**40, P) == [pow(n, 2**40, P) for n in v]
+            return v + 1, gmpgpu.stats().device_calls > 0
+
+        def look_at_inherited():
+            try:
+                inherited.tolist()
+            except gmpgpu.DeviceError:
+                return repr(inherited)
+
+        if __name__ == "__main__":
+            inherited = gmpgpu.Vector(range(50))
+            work(inherited)
+            with multiprocessing.get_context(sys.argv[1]).Pool(2) as pool:
+                for v, used_device in pool.map(work, [inherited] * 2):
+                    assert list(v) == list(range(1, 51))
+                if sys.argv[1] == "fork":
+                    assert pool.apply(look_at_inherited) == "Vector(<50 lost elements>)"
+            assert list(work(inherited)[0]) == list(range(1, 51))
+            print(used_device)
+    """
+    assert python(script, method) == f"{on_device and method == 'spawn'}\n"
+
+
+@pytest.mark.parametrize("imports", ["gmpy2, gmpgpu", "gmpgpu, gmpy2"])
+def test_gmpy2_keeps_its_own_gmp(python, imports):
+    python(f"""
+        import {imports}
+        bases, mod = list(map(gmpy2.mpz, range(50))), gmpy2.next_prime(2**250)
+        assert gmpgpu.powmod(bases, 2**40, mod) == gmpy2.powmod_base_list(bases, 2**40, mod)
+        before = gmpgpu.stats()
+        assert gmpy2.isqrt(gmpy2.mpz(3) ** 400_000) == gmpy2.mpz(3) ** 200_000 and gmpgpu.stats() == before
+    """)
+
+
+def test_exit_with_live_vectors_a_busy_daemon_and_work_in_a_handler(python):
+    script = """
+        import atexit, threading, gmpgpu
+        from gmpgpu import _batch
+        _batch._LONG = 0
+        P = 2**255 - 19
+        cycle = [gmpgpu.Vector(range(9)), gmpgpu.FloatVector([0.5], 64)]
+        cycle.append(cycle)
+        atexit.register(lambda: print(gmpgpu.powmod(range(40), 2**40, P)[1], cycle[0].sum()))
+
+        def forever():
+            while True:
+                gmpgpu.powmod(cycle[0] + P, 2**40, P)
+
+        threading.Thread(target=forever, daemon=True).start()
+    """
+    assert python(script) == "1 36\n"

@@ -1,0 +1,16 @@
+"""What a user's type checker concludes. Only mypy reads this."""
+
+from fractions import Fraction
+
+from typing_extensions import assert_type
+
+from gmpgpu import FloatVector, Vector, divmod, is_prime, powmod, to_str, where
+
+v, f = Vector([1]), FloatVector([0.5, Fraction(1, 3), 2], precision=64)
+
+assert_type(powmod(2, 3, 5), int)
+assert_type(powmod(2, range(3), 5), list[int])
+assert_type(divmod([1], 2), list[tuple[int, int]])
+assert_type((is_prime(2), to_str(v, 16)), tuple[bool, list[str]])
+assert_type((pow(2 * v, v, 7), v[0], v[1:]), tuple[Vector, int, Vector])
+assert_type((where(f < 1, 0.5, f), v * f, f @ f), tuple[FloatVector, FloatVector, Fraction])
