@@ -18,9 +18,9 @@ from ._library import DOMAIN, at_index, check, failed_element, function
 from ._operations import Operation
 
 # A chunk must fill a card, yet be small: nothing hides the packing of the first, or the unpacking of the last.
-_CHUNK_ROWS = 1 << 14
+_CHUNK_ROWS = 1 << 13
 _CHUNK_BITS = 1 << 28
-# Chunks under way at once.
+# Chunks under way at once. Each may take a quarter of the device's memory.
 _DEPTH = 4
 # Beyond the kernels for batches, a number can have the whole device to itself.
 _HUGE_BITS = 1 << 16

@@ -20,7 +20,11 @@ pub fn candidates(named: Option<&Path>) -> Box<dyn Iterator<Item = PathBuf>> {
     match named.and_then(|path| path::absolute(path).ok()) {
         Some(folder) if folder.is_dir() => Box::new(libraries_in(folder)),
         Some(file) => Box::new([file].into_iter()),
-        None => Box::new(on_the_path.chain(folders().filter(|it| it.is_absolute()).flat_map(libraries_in))),
+        None => {
+            let beside_us = own_site().into_iter().flat_map(wheels).flat_map(libraries_in);
+            let elsewhere = folders().filter(|it| it.is_absolute()).flat_map(libraries_in);
+            Box::new(beside_us.chain(on_the_path).chain(elsewhere))
+        }
     }
 }
 
@@ -33,14 +37,13 @@ fn folders() -> impl Iterator<Item = PathBuf> {
             .flat_map(|python| ["site-packages", "dist-packages"].map(|name| python.join(name)));
         sites.flat_map(wheels).chain(own)
     };
-    let sites = own_site().into_iter().chain(list("PYTHONPATH"));
-    sites.flat_map(wheels).chain(prefixes().into_iter().flat_map(of_prefix))
+    list("PYTHONPATH").into_iter().flat_map(wheels).chain(prefixes().into_iter().flat_map(of_prefix))
 }
 
 /// Where pip put our own wheel, if the library came in one: it lies in the package's folder.
 fn own_site() -> Option<PathBuf> {
     let library = file_of(own_site as *const c_void)?;
-    let package = library.parent().filter(|folder| folder.join("__init__.py").exists())?;
+    let package = library.parent().filter(|it| it.is_absolute() && it.join("__init__.py").exists())?;
     Some(package.parent()?.into())
 }
 
