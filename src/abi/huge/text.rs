@@ -6,6 +6,7 @@ use libc::FILE;
 
 use super::call::{Attempt, Call, length, require, store_one, target};
 use super::hooks;
+use crate::abi::x86_64::is_short;
 use crate::cost::Work;
 use crate::gmp::{self, Expansion, Mpf, Mpz, memory};
 use crate::huge::{Answer, Float, Operation, Spelling, Target};
@@ -25,9 +26,9 @@ hooks! {
     mpz_out_str = __gmpz_out_str(stream: *mut FILE, base: c_int, z: *const Mpz) -> usize,
         ToDigits(length(z)) => |call| Ok(write(stream, &[&Digits::of_integer(call, z, base)?.into_text()?]));
     mpz_set_str = __gmpz_set_str(z: *mut Mpz, text: *const c_char, base: c_int) -> c_int,
-        FromDigits(limbs_for(libc::strlen(text))) => |call| read(call, z, text, base);
+        FromDigits(limbs_for(libc::strlen(text)), at most rough_limbs(text)) => |call| read(call, z, text, base);
     mpz_init_set_str = __gmpz_init_set_str(z: *mut Mpz, text: *const c_char, base: c_int) -> c_int,
-        FromDigits(limbs_for(libc::strlen(text))) => |call| {
+        FromDigits(limbs_for(libc::strlen(text)), at most rough_limbs(text)) => |call| {
             // This allocates nothing, so GMP may do it again.
             __gmpz_init(z);
             read(call, z, text, base)
@@ -45,6 +46,10 @@ hooks! {
 /// About the limbs of this many decimal digits.
 pub(super) fn limbs_for(digits: usize) -> usize {
     digits / 16
+}
+
+unsafe fn rough_limbs(text: *const c_char) -> usize {
+    if unsafe { is_short(text) } { limbs_for(63) } else { usize::MAX }
 }
 
 /// About the limbs that `count` digits come from; 0 stands for all.
