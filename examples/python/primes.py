@@ -18,6 +18,8 @@ def primes_from(odd: int) -> Iterator[int]:
 
 def main(exponent: int = 1024, wanted: int = 20) -> None:
     for prime in islice(primes_from(2**exponent + 1), wanted):
+        if pow(2, prime - 1, prime) != 1:
+            sys.exit(f"{prime} fails Fermat's test")
         print(f"2^{exponent} + {prime - 2**exponent}")
 
 

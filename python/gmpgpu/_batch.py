@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from ctypes import POINTER, byref, c_char, c_char_p, c_size_t
 from functools import partial
-from itertools import repeat
+from itertools import repeat, starmap
 from operator import index
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ from ._library import DOMAIN, at_index, check, failed_element, function
 from ._operations import Operation
 
 # A chunk must fill a card, yet be small: nothing hides the packing of the first, or the unpacking of the last.
-_CHUNK_ROWS = 1 << 13
+_CHUNK_ROWS = 1 << 14
 _CHUNK_BITS = 1 << 28
 # Chunks under way at once. Each may take a quarter of the device's memory.
 _DEPTH = 4
@@ -143,8 +143,7 @@ def _is_huge(chunk: _Chunk) -> bool:
 def _each(compute: Callable[..., Any], rows: Iterable[tuple[int, ...]], first: int) -> list[Any]:
     results: list[Any] = []
     try:
-        for row in rows:
-            results.append(compute(*row))
+        results.extend(starmap(compute, rows))
     except (ValueError, ZeroDivisionError) as error:
         raise at_index(error, first + len(results)) from None
     return results

@@ -185,7 +185,7 @@ class FloatVector(Resident[Fraction]):
         except TypeError:
             return None
 
-    def _integers(self, values: Iterable[int]) -> Vector:
+    def _integers(self, values: Iterable[SupportsIndex]) -> Vector:
         return Vector(values)
 
     def _shown(self) -> list[str]:
@@ -196,12 +196,14 @@ class FloatVector(Resident[Fraction]):
 
 
 def _split(value: Any, bits: int) -> tuple[int, int]:
-    """A mantissa of `bits` or one more, and its exponent: `value`, truncated."""
+    """The mantissa and exponent of `value`, truncated to `bits` or one more."""
     ratio = value.as_integer_ratio() if hasattr(value, "as_integer_ratio") else (value, 1)
     numerator, denominator = map(index, ratio)
     exponent = numerator.bit_length() - denominator.bit_length() - bits
     magnitude = (abs(numerator) << max(-exponent, 0) >> max(exponent, 0)) // denominator
-    return -magnitude if numerator < 0 else magnitude, exponent
+    # Short operands are cheaper, in transit and as divisors.
+    zeros = max((magnitude & -magnitude).bit_length() - 1, 0)
+    return (-magnitude if numerator < 0 else magnitude) >> zeros, exponent + zeros
 
 
 @overload

@@ -4,9 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from ctypes import c_size_t, c_void_p
 from operator import index
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, SupportsIndex, TypeVar, overload
+from typing import TYPE_CHECKING, ClassVar, Generic, SupportsIndex, TypeVar, overload
 
-from ._arguments import integers
 from ._background import Background
 from ._library import DeviceError, check, function
 
@@ -45,6 +44,11 @@ class Resident(ABC, Generic[_Element]):
     @abstractmethod
     def tolist(self) -> list[_Element]: ...
 
+    def take(self, positions: Iterable[SupportsIndex], /) -> "Self":
+        """The elements at these positions, which may be a `Vector`. A negative one counts from the end."""
+        signed = self._integers(positions)
+        return self._gather(signed + (signed < 0) * len(self))
+
     @abstractmethod
     def _bits(self) -> int:
         """About the size of the widest element."""
@@ -58,7 +62,7 @@ class Resident(ABC, Generic[_Element]):
         """`other` as an operand beside this one, if it can be one."""
 
     @abstractmethod
-    def _integers(self, values: Iterable[int]) -> "Vector": ...
+    def _integers(self, values: Iterable[SupportsIndex]) -> "Vector": ...
 
     @abstractmethod
     def _shown(self) -> list[str]:
@@ -102,14 +106,14 @@ class Resident(ABC, Generic[_Element]):
         self._call("cmp", signs, self, operand)
         return signs._make("gather", self._integers((less, equal, greater)), signs + 1)
 
-    def _take(self, positions: Iterable[int]) -> "Self":
-        return self._make("gather", self, self._integers(positions))
+    def _gather(self, positions: Iterable[int]) -> "Self":
+        return self._make("gather", self, self._integers(positions), error=IndexError)
 
     def _preview(self) -> str:
         count = len(self)
         positions = range(count) if count <= 2 * _EDGE else [*range(_EDGE), *range(count - _EDGE, count)]
         try:
-            shown = self._take(positions)._shown()
+            shown = self._gather(positions)._shown()
         except DeviceError:
             return f"<{count} lost elements>"
         if count > len(shown):
@@ -138,27 +142,17 @@ class Resident(ABC, Generic[_Element]):
     def __deepcopy__(self, _: object) -> "Self":
         return self
 
+    # Not by a vector: `v[v > 0]` would look like NumPy's mask, and take elements 0 and 1.
     @overload
-    def __getitem__(self, key: slice | Iterable[SupportsIndex]) -> "Self": ...
+    def __getitem__(self, key: slice) -> "Self": ...
     @overload
     def __getitem__(self, key: SupportsIndex) -> _Element: ...
-    def __getitem__(self, key: Any) -> Any:
-        """One element, a slice, or the elements at an iterable of positions. A `Vector` of them stays resident."""
+    def __getitem__(self, key: slice | SupportsIndex) -> "Self | _Element":
         if isinstance(key, slice):
-            return self._take(range(len(self))[key])
-        try:
-            position = index(key)
-        except TypeError:
-            if not isinstance(key, Iterable):
-                raise
-        else:
-            if not -len(self) <= position < len(self):
-                raise IndexError("vector index out of range")
-            return self._take([position % len(self)]).tolist()[0]
-        positions: Any = (
-            key if isinstance(key, Resident) and key._KIND == "vec" else self._integers(integers(key))
-        )
-        return self._make("gather", self, positions + (positions < 0) * len(self), error=IndexError)
+            return self._gather(range(len(self))[key])
+        if not -len(self) <= (position := index(key)) < len(self):
+            raise IndexError("vector index out of range")
+        return self._gather([position % len(self)]).tolist()[0]
 
     def __pos__(self) -> "Self":
         return self

@@ -103,6 +103,10 @@ class Vector(Resident[int]):
         count = min(count, _HUGE_COUNT + count % 2)
         return self._make("pow_ui", self, c_ulong(count), turns=count**2)
 
+    def __rpow__(self, base: SupportsIndex, mod: "Operand | None" = None) -> "Vector":
+        """Python passes `mod` here from 3.14 on."""
+        return self._require(base).__pow__(self, mod)
+
     def __lshift__(self, count: SupportsIndex) -> "Vector":
         return self._make("mul_2exp", self, _shift(count))
 
@@ -188,7 +192,7 @@ class Vector(Resident[int]):
             return None
         return Vector([number])
 
-    def _integers(self, values: Iterable[int]) -> "Vector":
+    def _integers(self, values: Iterable[SupportsIndex]) -> "Vector":
         return Vector(values)
 
     def _shown(self) -> list[str]:

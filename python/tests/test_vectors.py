@@ -53,7 +53,8 @@ def test_methods(numbers, on_backend):
         assert v.is_prime().tolist() == list(map(gmpy2.is_prime, values))
         assert v.sum() == sum(values)
         assert where(v < 0, 0, v).tolist() == [max(n, 0) for n in values]
-        assert pow(Vector([3]), abs(v), PRIME).tolist() == [pow(3, abs(n), PRIME) for n in values]
+        powers = [pow(3, n, PRIME) for n in values]
+        assert list(pow(Vector([3]), v, PRIME)) == list(v.__rpow__(3, PRIME)) == powers
 
 
 @pytest.mark.parametrize(
@@ -68,7 +69,7 @@ def test_methods(numbers, on_backend):
         (lambda v: v.invert(7), ValueError),
         (lambda v: Vector([1]).invert(v), ValueError),
         (lambda v: (v - 1).isqrt(), ValueError),
-        (lambda v: v[Vector([0, -3, -4])], IndexError),
+        (lambda v: v.take(Vector([0, -3, -4])), IndexError),
         (lambda v: 1 / FloatVector(v, 64), ZeroDivisionError),
         (lambda v: FloatVector(v - 1, 64).sqrt(), ValueError),
         (lambda _: Vector([1, 2, 3.0]), TypeError),
@@ -87,7 +88,7 @@ def test_a_failing_element_raises_pythons_exception_with_its_index(function, err
     ("function", "error"),
     [
         *((each, TypeError) for each in (bool, hash, lambda v: v + 1.0, lambda v: v * "2", lambda v: v / 2)),
-        *((each, TypeError) for each in (lambda v: v**v, lambda v: v + np.arange(2), lambda v: v[1.0])),
+        *((each, TypeError) for each in (lambda v: v**v, lambda v: v + np.arange(2), lambda v: v[v > 0])),
         *(
             (each, TypeError)
             for each in (lambda _: Vector(b"12"), lambda _: Vector(5), lambda v: where(1, v, v))
@@ -115,7 +116,7 @@ def test_a_vector_is_a_sequence(numbers):
     assert (len(v), list(v), list(reversed(v))) == (9, values, values[::-1])
     assert (v[0], v[np.int8(-1)], values[4] in v, 12345 in v) == (values[0], values[-1], True, False)
     assert [list(v[key]) for key in (slice(7, 1, -2), slice(5, 5))] == [values[7:1:-2], []]
-    assert list(v[np.array([8, -9])]) == list(v[Vector([-1, 0])]) == [values[8], values[0]]
+    assert list(v.take(np.array([8, -9]))) == list(v.take(Vector([-1, 0]))) == [values[8], values[0]]
 
 
 def test_empty_vectors():
