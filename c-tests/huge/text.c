@@ -102,6 +102,23 @@ HUGE_TEST(every_printer_takes_huge_numbers_among_other_arguments) {
     ON_DEVICE(1, CHECK(gmp_snprintf(found, 10, "%Zd%n", z, &length) == length && strlen(found) == 9));
 }
 
+HUGE_TEST(a_number_that_takes_a_count_prints_as_that_count) {
+    prepare();
+    CHECK(gmp_sprintf(found, "abc%Zn %Zd", z, z) == 5);
+    CHECK_TEXT(found, "abc 3");
+}
+
+/* GMP hands the C library each piece between its own conversions, and its sprintf keeps that up to a NUL. */
+HUGE_TEST(a_null_character_or_a_malformed_conversion_spoils_only_its_own_piece) {
+    const char *formats[] = {"a%cb%Zd%cc", "%jjjd%Zd%d"};
+    prepare();
+    for (int i = 0; i < COUNT(formats); i++) {
+        int length = REAL(gmp_sprintf)(expected, formats[i], 0L, z, 0);
+        ON_DEVICE(1, CHECK(gmp_sprintf(found, formats[i], 0L, z, 0) == length));
+        CHECK_TEXT(found, expected);
+    }
+}
+
 static void print_to_standard_output(void) {
     ON_DEVICE(2, gmp_printf(FORMAT, ARGUMENTS));
     ON_DEVICE(1, mpz_out_str(NULL, 10, z));

@@ -72,6 +72,12 @@ unsafe fn print_any(
     list: &mut Arguments,
     by_gmp: impl Fn(*const u8, &mut Arguments) -> c_int,
 ) -> c_int {
+    // Waiting may change what `%m` prints.
+    let errno = unsafe { *libc::__errno_location() };
+    let by_gmp = |format, list: &mut Arguments| {
+        unsafe { *libc::__errno_location() = errno };
+        by_gmp(format, list)
+    };
     let read = || unsafe { read_numbers(format, list.copy()) };
     let may_wait = token::ANY_ISSUED.load(Relaxed);
     if !Work::ToDigits.is_huge(if may_wait { wait::on_behalf_of("gmp_printf", read) } else { read() }) {
@@ -150,10 +156,14 @@ unsafe fn print_large(
 ) -> c_int {
     let format = c_format.to_bytes();
     let (mut rewritten, mut copied, mut stack, mut texts) = (Vec::new(), 0, Stack::default(), Vec::new());
-    let mut left_to_gmp = None;
+    let (mut left_to_gmp, mut has_counted, mut count): (_, _, c_int) = (None, false, 0);
+    let count = (&raw mut count).expose_provenance();
     for conversion in conversions(c_format) {
         let mut before = list;
-        let attempt = unsafe { take(format, &conversion, &mut list) }.and_then(|number| unsafe {
+        // A `%n` may change a number that is printed after it.
+        has_counted |= format[conversion.place.end - 1] == b'n';
+        let number = unsafe { take(format, &conversion, &mut list) }.filter(|_| !has_counted);
+        let attempt = number.and_then(|number| unsafe {
             let call = Call { function: "gmp_printf", work: Work::ToDigits, limbs: number.limbs() };
             let attempt = call.offer(|call| number.text(call));
             if let Some(Err(route)) = attempt
@@ -164,10 +174,13 @@ unsafe fn print_large(
             attempt
         });
         if let Some(Ok(mut text)) = attempt {
-            rewritten.extend([&format[copied..conversion.place.start], b"%s"].concat());
+            // GMP hands the C library the pieces between its own conversions, and `%n` keeps those cuts.
+            rewritten.extend([&format[copied..conversion.place.start], b"%n%s%n"].concat());
             copied = conversion.place.end;
             text.push(0);
-            stack.push(text.as_ptr().expose_provenance() as u64);
+            [count, text.as_ptr().expose_provenance(), count]
+                .into_iter()
+                .for_each(|word| stack.push(word as u64));
             texts.push(text);
             continue;
         }
