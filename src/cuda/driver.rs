@@ -9,8 +9,9 @@ use cudarc::driver::{DriverError, result};
 
 use super::Error;
 use super::batch::Batch;
-use super::variant::{Card, Variant};
+use super::variant::{Card, Kernel, Variant};
 use crate::gmp::file_of;
+use crate::report::{self, Entry};
 
 const OLDEST_CAPABILITY: (u32, u32) = (7, 5);
 
@@ -139,32 +140,34 @@ impl Context {
 pub struct Function {
     run: Handle<sys::CUfunction>,
     module: Handle<sys::CUmodule>,
+    entry: Entry,
 }
 
 impl Function {
-    pub fn load(image: &[u8], card: &Card) -> Result<Self, Error> {
+    pub fn load(kernel: &Kernel, image: &[u8], card: &Card) -> Result<Self, Error> {
         use CUfunction_attribute::{
             CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES as DYNAMIC,
             CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES as STATIC,
         };
+        let entry = Entry { family: kernel.family(), name: c"run", layout: kernel.layout() };
         let load = || unsafe {
             let module = result::module::load_data(image.as_ptr().cast())?;
-            let function = result::module::get_function(module, c"run".into())?;
+            let function = result::module::get_function(module, entry.name.into())?;
             let taken = result::function::get_function_attribute(function, STATIC)?;
             result::function::set_function_attribute(
                 function,
                 DYNAMIC,
                 card.shared_bytes_per_block as i32 - taken,
             )?;
-            Ok(Function { run: Handle(function), module: Handle(module) })
+            Ok(Function { run: Handle(function), module: Handle(module), entry })
         };
         load().to("load a kernel")
     }
 
     /// Another entry of the module, which may have up to 48 KB of dynamic shared memory.
-    pub fn sibling(self, name: &CStr) -> Result<Self, Error> {
-        let entry = unsafe { result::module::get_function(self.module.0, name.into()) };
-        Ok(Function { run: Handle(entry.to("load a kernel")?), ..self })
+    pub fn sibling(self, name: &'static CStr) -> Result<Self, Error> {
+        let run = unsafe { result::module::get_function(self.module.0, name.into()) };
+        Ok(Function { run: Handle(run.to("load a kernel")?), entry: Entry { name, ..self.entry }, ..self })
     }
 }
 
@@ -231,6 +234,7 @@ impl Stream {
         let [blocks, threads] = [grid.blocks, grid.threads].map(|count| (count as u32, 1, 1));
         let (shared_bytes, arguments) =
             (grid.shared_bytes as u32, &mut [ptr::from_ref(argument).cast_mut().cast()]);
+        report::count_launch(function.entry);
         unsafe { result::launch_kernel(function.run.0, blocks, threads, shared_bytes, self.0.0, arguments) }
             .to("launch a kernel")
     }

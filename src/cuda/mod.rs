@@ -118,7 +118,7 @@ impl Device {
     /// Whether the compiler and the driver work together. The cache would hide a broken compiler.
     pub fn try_a_kernel(&self) -> Result<(), Error> {
         let kernel = variant::survey(1, &self.card).kernel;
-        exit::guarded(|| Function::load(&self.compiler.compile(&kernel)?, &self.card).map(drop))
+        exit::guarded(|| Function::load(&kernel, &self.compiler.compile(&kernel)?, &self.card).map(drop))
     }
 
     fn is_needlessly_long(&self, shape: &Shape) -> bool {
@@ -136,7 +136,7 @@ impl Device {
             let image =
                 self.cache.get_or_make(&self.compiler.key(kernel), || self.compiler.compile(kernel))?;
             self.context.enter()?;
-            Function::load(&image, &self.card)
+            Function::load(kernel, &image, &self.card)
         };
         self.module(kernel).get_or_init(|| exit::guarded(build)).clone()
     }

@@ -3,6 +3,7 @@
 
 mod advice;
 mod calls;
+mod kernels;
 mod output;
 mod sites;
 mod summary;
@@ -13,6 +14,7 @@ use std::fmt;
 use std::io::{self, Write as _};
 
 pub use calls::{Bill, Route, count_call, count_huge_call, size_class, size_of_call, time_huge_call};
+pub use kernels::{Entry, count_launch};
 pub use output::{Document, Place, Process, Request};
 pub use sites::{Deferral, count_deferral, count_wait};
 pub use table::{Counter, Table};
@@ -57,6 +59,7 @@ pub fn restart_after_fork() {
     totals.into_iter().for_each(Counter::reset);
     if REPORT.is_made() {
         calls::reset();
+        kernels::reset();
         sites::reset();
     }
 }

@@ -8,7 +8,7 @@ use super::calls::{self, Row};
 use super::sites::{self, Deferrals, Waits};
 use super::text::{self, count, counted, mean, table};
 use super::{DEVICE_CALLS, FLUSHES, HOST_CALLS, LAUNCHES, MISMATCHES, VERIFIED};
-use super::{Deferral, Document, Place, Process, Route, advice, kernel_seconds};
+use super::{Deferral, Document, Place, Process, Route, advice, kernel_seconds, kernels};
 
 /// Each list has its most important entry first.
 pub struct Summary<'a> {
@@ -146,6 +146,7 @@ impl Document for Summary<'_> {
             "verified": VERIFIED.get(),
             "mismatches": MISMATCHES.get(),
             "operations": self.calls.iter().map(operation).collect::<Value>(),
+            "kernels": kernels::json(),
             "waits": self.waits.iter().map(wait).collect::<Value>(),
             "deferrals": self.deferrals.iter().map(deferral).collect::<Value>(),
             "advice": advice::of(self),

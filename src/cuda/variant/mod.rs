@@ -109,8 +109,12 @@ impl Kernel {
 
     /// The width of the numbers that its lanes hold, if it has a layout.
     pub fn bits(&self) -> Option<u32> {
+        self.layout().map(|(words, lanes)| 32 * words * lanes)
+    }
+
+    pub fn layout(&self) -> Option<Layout> {
         match self.defines[..] {
-            [("WORDS", words), ("LANES", lanes), ..] => Some(32 * words * lanes),
+            [("WORDS", words), ("LANES", lanes), ..] => Some((words, lanes)),
             _ => None,
         }
     }
