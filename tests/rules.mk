@@ -1,6 +1,6 @@
 # Lint and the Rust tests. `make format` mends what lint says of the layout.
 
-include tests/emulator/rules.mk
+include tests/emulator/rules.mk tests/soak/rules.mk
 
 .PHONY: lint format test-unit test-workshop test-properties test-faults test-command
 
@@ -27,6 +27,7 @@ C_SOURCES = $(filter-out include/gmpgpu.h,$(shell find * -path target -prune -o 
 
 lint: $(CLANG_FORMAT) | need-cargo need-gmp need-rustfmt need-clippy
 	cargo fmt --all --check
+	rustfmt --edition 2024 --check fuzz/targets/*.rs
 	@$(CLANG_FORMAT) --dry-run --Werror $(C_SOURCES)
 	cargo clippy --release --workspace --all-targets -- -D warnings
 

@@ -134,6 +134,18 @@ impl Mpf {
         unsafe { self.api.call("__gmpf_set_prec_raw", &[self.address(), precision_bits(precision)]) };
     }
 
+    pub fn set_precision(&mut self, precision: usize) {
+        self.set_precision_raw(self.allocated);
+        (self.allocated, self.precision) = (precision, precision);
+        unsafe { self.api.call("__gmpf_set_prec", &[self.address(), precision_bits(precision)]) };
+    }
+
+    pub fn swap(&mut self, other: &mut Mpf) {
+        unsafe { self.api.call("__gmpf_swap", &[self.address(), other.address()]) };
+        std::mem::swap(&mut self.allocated, &mut other.allocated);
+        std::mem::swap(&mut self.precision, &mut other.precision);
+    }
+
     /// The value, through a plain call that has to wait for it.
     pub fn read(&self) -> Float {
         let copy = Mpf::new(self.api, self.allocated, &Float::default());

@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use std::rc::Rc;
 
 use super::float::{Float, Mpf};
-use super::library::{ERROR_DOMAIN, GMP, GMPGPU};
+use super::library::{ERROR_DOMAIN, GMP, GMPGPU, Way};
 use super::machine::{Machine, Variable};
 
 /// The widest precision that has kernels: that of 16,384 bits.
@@ -68,6 +68,7 @@ struct Call {
     failed: bool,
     /// It may run on the host, and its dependants may follow it there.
     excused: bool,
+    way: Way,
 }
 
 struct Twins {
@@ -106,6 +107,31 @@ impl FloatMachine {
         *origin = None;
     }
 
+    /// Clears the variable, frees its struct, and starts it anew at another address.
+    pub fn replace(&mut self, variable: Variable, precision: usize, value: &Float) {
+        self.variable(precision, value);
+        self.variables.swap_remove(variable);
+    }
+
+    pub fn swap(&mut self, x: Variable, y: Variable) {
+        let [x, y] = self.variables.get_disjoint_mut([x, y]).expect("two variables");
+        x.ours.swap(&mut y.ours);
+        x.gmp.swap(&mut y.gmp);
+        std::mem::swap(&mut x.origin, &mut y.origin);
+    }
+
+    /// Whether it is computed from a failure, and not flushed yet.
+    pub fn has_failed(&self, variable: Variable) -> bool {
+        self.variables[variable].origin.as_ref().is_some_and(|call| call.failed)
+    }
+
+    /// This reads the variable.
+    pub fn set_precision(&mut self, variable: Variable, precision: usize) {
+        let Twins { ours, gmp, .. } = &mut self.variables[variable];
+        ours.set_precision(precision);
+        gmp.set_precision(precision);
+    }
+
     pub fn set_precision_raw(&mut self, variable: Variable, precision: usize) {
         let Twins { ours, gmp, .. } = &mut self.variables[variable];
         ours.set_precision_raw(precision);
@@ -120,7 +146,21 @@ impl FloatMachine {
 
     /// Queues a call. A function ignores a result or a word that it has no parameter for.
     pub fn call(&mut self, function: Function, result: Variable, floats: &[Variable], word: u64) {
-        let call = Rc::new(self.foresee(function, result, floats, word));
+        self.call_by(Way::Queued, function, result, floats, word);
+    }
+
+    /// A call that would raise SIGFPE is queued instead, as is one with an `int *`.
+    pub fn call_by(
+        &mut self,
+        way: Way,
+        function: Function,
+        result: Variable,
+        floats: &[Variable],
+        word: u64,
+    ) {
+        let call = self.foresee(function, result, floats, word);
+        let way = if call.failed || function.parameters.ends_with('i') { Way::Queued } else { way };
+        let call = Rc::new(Call { way, ..call });
         let mut int = Box::new(c_int::MIN);
         let mut arguments = |twin: fn(&Twins) -> &Mpf| -> Vec<usize> {
             let mut floats = floats.iter();
@@ -133,9 +173,11 @@ impl FloatMachine {
             function.parameters.chars().map(argument).collect()
         };
         let (ours, gmp, name) = (arguments(|x| &x.ours), arguments(|x| &x.gmp), function.name);
-        unsafe { GMPGPU.call(&format!("mpf_{name}_gpu"), &ours) };
+        unsafe { GMPGPU.call(&way.symbol("mpf", name), &ours) };
         let returned = if call.failed { 0 } else { unsafe { GMP.call(&format!("__gmpf_{name}"), &gmp) } };
-        self.integers.count_call(call.excused, call.failed);
+        if way != Way::Plain {
+            self.integers.count_call(call.excused, call.failed);
+        }
         if function.parameters.ends_with('i') {
             return self.ints.push((int, returned, call));
         }
@@ -156,7 +198,7 @@ impl FloatMachine {
             || floats.iter().any(|float| float.limbs.len() > WIDEST + 1)
             || precision > WIDEST
             || is_lowered && function.minds_aliasing() && operands.contains(&result);
-        Call { name: function.name, precision, floats, word, failed, excused }
+        Call { name: function.name, precision, floats, word, failed, excused, way: Way::Queued }
     }
 
     pub fn flush(&mut self) {
@@ -166,7 +208,8 @@ impl FloatMachine {
         }
         for Twins { ours, gmp, origin } in &mut self.variables {
             let origin = origin.take();
-            assert_eq!(ours.fields(), gmp.fields(), "{origin:?}");
+            let is_deferred = origin.as_ref().is_some_and(|call| call.way == Way::Deferred);
+            assert_eq!(if is_deferred { ours.read() } else { ours.fields() }, gmp.fields(), "{origin:?}");
             assert!(
                 status == ERROR_DOMAIN || origin.is_none_or(|call| !call.failed),
                 "an unreported failure"

@@ -48,9 +48,16 @@ impl Api {
         find(&self.library, name)
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        unsafe { self.library.get::<*const ()>(name) }.is_ok()
+    }
+
     /// Calls a function of pointers and integers. They all travel in registers, so one signature
     /// serves; the result means something only if the function returns an `int`.
-    pub(super) unsafe fn call(&self, name: &str, arguments: &[usize]) -> c_int {
+    ///
+    /// # Safety
+    /// The arguments suit the function.
+    pub unsafe fn call(&self, name: &str, arguments: &[usize]) -> c_int {
         let mut all = [0; 6];
         all[..arguments.len()].copy_from_slice(arguments);
         let [a, b, c, d, e, f] = all;
@@ -67,6 +74,26 @@ impl Api {
 
 fn find<F: Copy>(library: &Library, name: &str) -> F {
     *unsafe { library.get(name) }.unwrap_or_else(|error| panic!("no {name}: {error:?}"))
+}
+
+/// The names under which a program can call one function of GMP's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Way {
+    Queued,
+    /// The machines expect `GMPGPU_DEFER=all`.
+    Deferred,
+    Plain,
+}
+
+impl Way {
+    /// For `mpz` or `mpf`.
+    pub fn symbol(self, kind: &str, name: &str) -> String {
+        match self {
+            Way::Queued => format!("{kind}_{name}_gpu"),
+            Way::Deferred => format!("gmpgpu_deferred_{kind}_{name}"),
+            Way::Plain => format!("__g{kind}_{name}"),
+        }
+    }
 }
 
 pub fn flush() -> c_int {

@@ -10,7 +10,7 @@ use num_bigint::BigInt;
 use num_traits::Zero;
 
 use super::backend_is_cuda;
-use super::library::{self, ERROR_DEVICE, ERROR_DOMAIN, GMPGPU, Mpz, OK, Stats};
+use super::library::{self, ERROR_DEVICE, ERROR_DOMAIN, GMPGPU, Mpz, OK, Stats, Way};
 use super::operations::{
     Call, Operation, as_passed, is_operand, is_result, is_word, low_word, suits_a_kernel,
 };
@@ -27,6 +27,8 @@ pub struct Known {
     excused: bool,
     /// How many calls a rewrite may merge with its reader, and so take to the host with that.
     mergeable: u64,
+    /// Only a read delivers it.
+    deferred: bool,
 }
 
 impl Known {
@@ -43,7 +45,7 @@ impl Known {
 pub type Variable = usize;
 
 /// The calls since the last flush.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Tally {
     calls: u64,
     excused: u64,
@@ -124,6 +126,11 @@ impl Machine {
     /// Queues a call, with a variable for every parameter but an `int *`. For a word, the
     /// variable only supplies the low bits of its value.
     pub fn call(&mut self, operation: &'static Operation, variables: &[Variable]) {
+        self.call_by(Way::Queued, operation, variables);
+    }
+
+    /// A call that would raise SIGFPE is queued instead, as is one that cannot be deferred.
+    pub fn call_by(&mut self, way: Way, operation: &'static Operation, variables: &[Variable]) {
         let parameters: Vec<_> = operation.parameters.chars().zip(variables.iter().copied()).collect();
         let (mut arguments, mut operands) = (Vec::new(), Vec::new());
         for &(letter, variable) in &parameters {
@@ -136,7 +143,16 @@ impl Machine {
                 operands.extend(is_operand(letter).then(|| (letter, known.clone())));
             }
         }
-        let mut results = self.predict(operation, operands);
+        let before = self.tally;
+        let may_fail = operands.iter().any(|(letter, known)| *letter == 'e' && known.value < BigInt::ZERO);
+        let results = self.predict(operation, operands);
+        let is_safe = !may_fail && self.tally.failed == before.failed;
+        let has_way = way != Way::Queued && GMPGPU.has(&Way::Deferred.symbol("mpz", operation.name));
+        let way = if is_safe && has_way { way } else { Way::Queued };
+        if way == Way::Plain {
+            self.tally = before;
+        }
+        let mut results = results.map(|known| Known { deferred: way == Way::Deferred, ..known });
         for (_, variable) in parameters.into_iter().filter(|&(letter, _)| is_result(letter)) {
             self.known[variable] = results.next().unwrap();
         }
@@ -144,7 +160,7 @@ impl Machine {
             self.ints.push((Box::new(c_int::MIN), results.next().unwrap()));
             arguments.push(&raw mut *self.ints.last_mut().unwrap().0 as usize);
         }
-        unsafe { GMPGPU.call(&format!("mpz_{}_gpu", operation.name), &arguments) };
+        unsafe { GMPGPU.call(&way.symbol("mpz", operation.name), &arguments) };
     }
 
     fn predict(
@@ -174,7 +190,7 @@ impl Machine {
             let value =
                 call.results.as_ref().filter(|_| !failed).map_or(BigInt::ZERO, |all| all[index].clone());
             let failed = failed || keeps_failure && index == 0;
-            Known { value, origin: Some(call.clone()), failed, excused, mergeable }
+            Known { value, origin: Some(call.clone()), failed, excused, mergeable, deferred: false }
         })
     }
 
@@ -183,6 +199,11 @@ impl Machine {
         self.tally.calls += 1;
         self.tally.excused += u64::from(excused);
         self.tally.failed += u64::from(failed);
+    }
+
+    /// Lets the calls so far run on the host, as they may if only the bound on an operand is too wide.
+    pub fn excuse_all(&mut self) {
+        self.tally.excused = self.tally.calls;
     }
 
     /// Queues `count` independent calls, going round `cases`, and returns the first result of the last.
@@ -231,7 +252,7 @@ impl Machine {
             known.check(&BigInt::from(*int));
         }
         for (number, known) in self.numbers.iter().zip(&mut self.known) {
-            let value = number.fields();
+            let value = if known.deferred { number.read() } else { number.fields() };
             known.check(&value);
             *known = Known::ready(value);
         }
