@@ -69,6 +69,12 @@ $(C_BUILD)/rows.inc: c-tests/harness/rows.awk src/abi/table.rs
 	@mkdir -p $(@D)
 	awk -f $^ >$@
 
+$(C_BUILD)/manual: $(C_BUILD)/examples.inc
+
+$(C_BUILD)/examples.inc: c-tests/harness/examples.awk README.md $(wildcard docs/*.md)
+	@mkdir -p $(@D)
+	awk -f $^ >$@
+
 $(C_BUILD)/harness.a: $(C_HARNESS)
 	$(AR) rcs $@ $^
 
