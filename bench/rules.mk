@@ -42,7 +42,8 @@ bundle: $(BENCH) $(COMMAND) $$(DEMO) $$(FLOAT_EXAMPLES) $$(INTEGER_EXAMPLES) $$(
 		install -D -t $(BUNDLE)/gmp-suite-libgmp "$$($(CC) -print-file-name=libgmp.so.10)"; }
 	ln -s $(notdir $(LIBRARY)).0 $(BUNDLE)/$(notdir $(LIBRARY))
 	install -D --strip -t $(BUNDLE)/c-tests $(C_TESTS) $(HUGE_TESTS)
-	cargo test --release --test properties --config 'target."cfg(unix)".runner="strip -o $(BUNDLE)/properties"'
+	cargo test --release --package gmpgpu-tests --test properties \
+		--config 'target."cfg(unix)".runner="strip -o ../$(BUNDLE)/properties"'
 	install -D -m 644 -t $(BUNDLE)/python/gmpgpu python/gmpgpu/*.py
 	ln -s ../../$(notdir $(LIBRARY)).0 $(BUNDLE)/python/gmpgpu
 	cp --parents -t $(BUNDLE) python/tests/*.py examples/python/*.py bench/python_powmod.py README.md docs/python.md

@@ -6,6 +6,7 @@ const HEADER: &str = "include/gmpgpu.h";
 
 #[test]
 fn header_is_fresh() {
+    env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/..")).unwrap();
     let bindings = cbindgen::Builder::new()
         .with_config(cbindgen::Config::from_file("cbindgen.toml").unwrap())
         .with_src("src/abi/queued/mod.rs")

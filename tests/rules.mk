@@ -48,10 +48,10 @@ test-workshop: emulator | need-cargo need-gmp
 test-properties: test-properties-cuda test-properties-host
 
 test-properties-%: $(LIBRARY) emulator
-	$(ON_EMULATOR) GMPGPU_BACKEND=$* $(CARGO_TEST) --test properties
+	$(ON_EMULATOR) GMPGPU_BACKEND=$* $(CARGO_TEST) --package gmpgpu-tests --test properties
 
 test-faults: $(LIBRARY) emulator
-	$(ON_EMULATOR) $(CARGO_TEST) --test faults
+	$(ON_EMULATOR) $(CARGO_TEST) --package gmpgpu-tests --test faults
 
 test-command: $(COMMAND) $(NVRTC) emulator
 	@tests/command/run target/pypi/nvrtc

@@ -4,7 +4,7 @@ MIXED := target/release/examples/mixed
 KERNEL_ENTRIES := target/kernel-entries
 
 $(MIXED): FORCE | $(LIBRARY)
-	cargo build --release --example mixed
+	cargo build --release --package gmpgpu-tests --example mixed
 
 # Each as the report names it.
 $(KERNEL_ENTRIES): $(wildcard kernels/*.cu kernels/*/*.cu)
