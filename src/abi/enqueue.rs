@@ -13,7 +13,7 @@ use crate::cost;
 use crate::engine::{Cause, Failure, Site};
 use crate::gmp::{Limb, Mpf, Mpz};
 use crate::op::Op;
-use crate::queue::{self, Operand, Queue, Ticket};
+use crate::queue::{self, Guard, Operand, Pending, Queue, Ticket};
 use crate::report::{self, Route};
 use crate::settings::{Backend, SETTINGS};
 
@@ -77,6 +77,39 @@ unsafe fn enqueue_call<V: Number, const R: usize, const N: usize>(
         }
         let mut queue = queue::admit();
         let inputs = call.inputs(&queue);
+        if queue.is_outsize(call.op, &inputs) {
+            return enqueue_outsize(queue, &call, site);
+        }
+        call.push(&mut queue, &inputs, site);
+    }
+}
+
+/// If the result is still outsize once the operands are made, GMP makes it here. That takes no copies, and
+/// one that is too large for GMP or for memory fails as the plain call does, on the program's own thread.
+#[cold]
+unsafe fn enqueue_outsize<V: Number, const R: usize, const N: usize>(
+    mut queue: Guard,
+    call: &Call<V, R, N>,
+    site: Site,
+) {
+    let slots = call.operands.map(V::slot);
+    unsafe {
+        for slot in slots {
+            if let Some((_, &Pending { made_in, .. })) = pending::find(&queue, slot) {
+                queue = queue::wait_for(queue, made_in);
+            }
+        }
+        let inputs = call.inputs(&queue);
+        if queue.is_outsize(call.op, &inputs) && !inputs.iter().any(|&input| queue.has_failed(input)) {
+            drop(queue);
+            slots.into_iter().for_each(|slot| pending::read(slot));
+            let widths = call.rough_widths();
+            if call.apply().is_ok() {
+                return report::count_call(call.op, widths, Route::AtOnce);
+            }
+            queue = queue::admit();
+        }
+        let inputs = call.inputs(&queue);
         call.push(&mut queue, &inputs, site);
     }
 }
@@ -128,7 +161,7 @@ fn promise_answer(queue: &mut Queue, answer: *mut c_int, ticket: Ticket) {
     if answer.is_null() {
         queue.release(ticket)
     } else {
-        queue.answers.push_back((answer.expose_provenance(), ticket))
+        queue.answers.promise(answer.expose_provenance(), ticket)
     }
 }
 

@@ -14,7 +14,7 @@ use super::x86_64::{Intent, prefetch};
 use super::{process, token};
 use crate::engine::{Cause, Failure, Site};
 use crate::gmp::{Limb, Mpz, memory};
-use crate::number::{Int, IntRef};
+use crate::number::IntRef;
 use crate::queue::{self, Account, Buffer, Guard, Pending, Queue, Ticket, WindowNumber};
 use crate::report;
 
@@ -166,7 +166,7 @@ fn look_ahead(queue: &Queue, after: usize) -> [usize; 16] {
         *place = address;
         // SAFETY: as for delivering it.
         if let Some((_, pending)) = unsafe { find(queue, ptr::with_exposed_provenance(address)) } {
-            let result = number(pending).limbs;
+            let result = pending.number().limbs;
             // Freeing it writes just before it.
             prefetch(Intent::Write, result.as_ptr().wrapping_sub(2), result.len() + 2);
             prefetch(
@@ -181,15 +181,10 @@ fn look_ahead(queue: &Queue, after: usize) -> [usize; 16] {
 
 /// Writes the `int`s of the windows before `end`, which have finished.
 fn write_answers(mut queue: Guard, end: WindowNumber) -> Guard {
-    while let Some(&(address, ticket)) = queue.answers.front()
-        && let Some(pending) = queue.get(ticket).filter(|pending| pending.made_in < end)
-    {
-        let answer = number(pending);
-        // SAFETY: the program keeps the `int` in place until a flush.
-        unsafe { *ptr::with_exposed_provenance_mut(address) = answer.size() * answer.low_limb() as c_int };
-        queue.answers.pop_front();
-        queue.release(ticket);
-    }
+    // SAFETY: the program keeps the `int` in place until a flush.
+    queue.deliver_answers(end, |address, int| unsafe {
+        *ptr::with_exposed_provenance_mut::<c_int>(address) = int
+    });
     queue
 }
 
@@ -206,7 +201,7 @@ unsafe fn advance(mut queue: Guard, z: *mut Mpz, still_there: impl FnOnce(&Queue
         let window = pending.made_in;
         return queue::wait_for(queue, window);
     }
-    let (own, needed) = (pending.buffer, number(pending).limbs.len());
+    let (own, needed) = (pending.buffer, pending.number().limbs.len());
     if needed <= own.capacity as usize {
         unsafe { deliver(&mut queue, z, ticket, own) };
         return queue;
@@ -232,14 +227,10 @@ unsafe fn advance(mut queue: Guard, z: *mut Mpz, still_there: impl FnOnce(&Queue
 }
 
 unsafe fn deliver(queue: &mut Queue, z: *mut Mpz, ticket: Ticket, buffer: Buffer) {
-    let number = queue.get(ticket).map(number).unwrap_or_default();
+    let number = queue.get(ticket).map(Pending::number).unwrap_or_default();
     unsafe { token::store_value(z, buffer, number) };
     queue.release(ticket);
     queue.homes.withdraw(z.addr());
-}
-
-fn number(pending: &Pending) -> IntRef<'_> {
-    pending.outcome.iter().flatten().next().map(Int::view).unwrap_or_default()
 }
 
 fn limbs(buffer: Buffer) -> *mut Limb {

@@ -15,7 +15,7 @@ pub use host::{HostPace, host_nanoseconds};
 pub use huge::Work;
 pub use product::{schoolbook_nanoseconds, transform_nanoseconds};
 
-use crate::op::{Op, Widths};
+use crate::op::{MAX_ARITY, Op, Widths};
 
 /// A window is full at this many bytes of inputs and results, or at this many calls. It must fill a
 /// card with expensive calls, yet be small, since nothing hides the first window's packing.
@@ -25,6 +25,10 @@ pub const WINDOW_CALLS: usize = 1 << 17;
 pub const WORKERS: usize = 4;
 /// Callers wait while this many full windows' worth of calls is unfinished.
 pub const BACKLOG_WINDOWS: usize = 8;
+/// A result of this size would hold up the next call anyway, so its caller computes it.
+pub const OUTSIZE_BITS: u64 = 8 * WINDOW_BYTES * BACKLOG_WINDOWS as u64;
+/// A bound this far above its value leaves a chain's windows a few thousand calls.
+pub const STALE_BOUND_BITS: u64 = 1 << 16;
 
 /// This many powm with one modulus or base repay a launch of their own.
 pub const WORTH_SHARING: usize = 8192;
@@ -79,7 +83,8 @@ pub fn cheaper_than_queueing(op: Op, operand_bits: Widths) -> bool {
 }
 
 fn queueing_nanoseconds(op: Op, operand_bits: Widths) -> f64 {
-    let bytes = operand_bits.iter().chain(&op.result_bits(operand_bits)).sum::<u64>() / 8;
+    let numbers = (0..MAX_ARITY).filter(|&position| !op.is_count(position)).map(|i| operand_bits[i]);
+    let bytes = numbers.chain(op.result_bits(operand_bits)).sum::<u64>() / 8;
     QUEUE_CALL + QUEUE_BYTE * bytes as f64
 }
 
@@ -105,6 +110,7 @@ mod tests {
         assert!(cheaper_than_queueing(Op::Mul, [1024, 1024, 0]));
         assert!(!cheaper_than_queueing(Op::Mul, [4096, 4096, 0]));
         assert!(!cheaper_than_queueing(Op::Powm, [256, 256, 256]));
+        assert!(!cheaper_than_queueing(Op::FloatPowUi, [1152, 1 << 30, 17]), "an exponent takes one word");
     }
 
     #[test]

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::operation::{Operation, Output, Results};
-use super::runner;
+use super::{runner, split};
 use crate::bell::Bell;
 use crate::cuda::{Device, Error};
 use crate::engine::Engine;
@@ -60,13 +60,17 @@ type Compute = fn(&'static Device, &Task, Loan) -> Result<Option<Results>, Error
 static OPEN_JOBS: Mutex<Vec<(usize, Arc<Job>)>> = Mutex::new(Vec::new());
 
 impl Task {
-    /// Computes on the device, or says why GMP has to, for which that would take `on_host`.
-    pub fn run(self, operands: &[&[u8]], on_host: f64) -> Result<Answer, Route> {
+    /// Computes on the device, or says why GMP has to, for which that would take `on_host`. Some number in
+    /// the work has about as many `limbs`, or more.
+    pub fn run(self, operands: &[&[u8]], limbs: usize, on_host: f64) -> Result<Answer, Route> {
         let device = Engine::get().place_huge(self.function, on_host)?;
+        let is_product = matches!(self.operation, Operation::Product | Operation::AddProduct { .. });
+        // A factorial would otherwise fill the host with primes before the device refuses it.
+        if !is_product && let Err(error) = split::check_room(device, limbs / 4 + 1, limbs / 4 + 1) {
+            return Err(with_signals_blocked(|| Engine::get().give_up_huge(self.function, error)));
+        }
         let mut job = self.compute(device, operands, runner::compute)?;
-        if matches!(self.operation, Operation::Product | Operation::AddProduct { .. })
-            && matches!(job.computed.get(), Some(Err(error)) if error.is_passing())
-        {
+        if is_product && matches!(job.computed.get(), Some(Err(error)) if error.is_passing()) {
             with_signals_blocked(|| job.close());
             job = self.compute(device, operands, runner::compute_in_parts)?;
         }

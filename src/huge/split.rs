@@ -11,7 +11,7 @@ const LEAST_LIMBS: usize = 64;
 /// Fails, before anything is copied, for a product that could not fit an empty device.
 pub fn check_room(device: &Device, a_limbs: usize, b_limbs: usize) -> Result<(), Error> {
     let numbers = 2 * (a_limbs + b_limbs) * size_of::<Limb>();
-    let needed = Workshop::product_bytes(a_limbs, b_limbs).map_or(usize::MAX, |scratch| scratch + numbers);
+    let needed = numbers + Workshop::product_bytes(a_limbs, b_limbs).ok_or(Error::TooLong)?;
     if needed <= device.memory_limit() { Ok(()) } else { Err(Error::OverCap { needed }) }
 }
 

@@ -1,44 +1,50 @@
 //! Failures that flushes have yet to report. The flush that delivers one reports it, and so does the
 //! next flush of the thread that queued the call.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::WindowNumber;
 use crate::engine::Failure;
 
 #[derive(Default)]
-pub struct Failures(Vec<Unreported>);
-
-struct Unreported {
-    /// The window that a flush has yet to deliver; `None` once only the thread is left to tell.
-    window: Option<WindowNumber>,
-    thread: u32,
-    failure: Arc<Failure>,
+pub struct Failures {
+    /// By thread and window.
+    undelivered: BTreeMap<(u32, WindowNumber), Arc<Failure>>,
+    /// Only their threads are left to tell.
+    owed: BTreeMap<u32, Arc<Failure>>,
+    /// No flush so far covers this window, so the next covers it and all that have finished after it.
+    unflushed: WindowNumber,
 }
 
 impl Failures {
-    /// Only the first failure of a thread in a window is ever reported, so only that is kept.
-    pub fn add(&mut self, window: Option<WindowNumber>, thread: u32, failure: Arc<Failure>) {
-        if !self.0.iter().any(|known| (known.window, known.thread) == (window, thread)) {
-            let place = self.0.partition_point(|known| known.window <= window);
-            self.0.insert(place, Unreported { window, thread, failure });
+    pub fn begin_flush(&mut self, end: WindowNumber) {
+        self.unflushed = end;
+    }
+
+    /// A flush reports only a thread's first failure, so no other is kept.
+    pub fn add(&mut self, window: WindowNumber, thread: u32, failure: Arc<Failure>) {
+        self.undelivered.insert((thread, window), failure);
+        let mut for_next_flush =
+            self.undelivered.range((thread, self.unflushed)..=(thread, WindowNumber::MAX));
+        if let Some((&second, _)) = for_next_flush.nth(1) {
+            self.undelivered.remove(&second);
         }
+    }
+
+    /// For a failure that has been delivered.
+    pub fn owe(&mut self, thread: u32, failure: Arc<Failure>) {
+        self.owed.entry(thread).or_insert(failure);
     }
 
     /// The failure for a flush by `flusher` of the windows before `end`: its own first, if it has one.
     pub fn take(&mut self, flusher: u32, end: WindowNumber) -> Option<Arc<Failure>> {
-        let (mut own, mut delivered) = (None, None);
-        for Unreported { window, thread, failure } in std::mem::take(&mut self.0) {
-            if window >= Some(end) {
-                self.add(window, thread, failure);
-            } else if thread == flusher {
-                own.get_or_insert(failure);
-            } else {
-                delivered = delivered.or(window.map(|_| failure.clone()));
-                self.add(None, thread, failure);
-            }
-        }
-        own.or(delivered)
+        let (due, later): (BTreeMap<_, _>, _) =
+            std::mem::take(&mut self.undelivered).into_iter().partition(|&((_, window), _)| window < end);
+        self.undelivered = later;
+        let earliest = due.iter().min_by_key(|&(&(_, window), _)| window).map(|(_, failure)| failure.clone());
+        due.into_iter().for_each(|((thread, _), failure)| self.owe(thread, failure));
+        self.owed.remove(&flusher).or(earliest)
     }
 }
 
@@ -48,20 +54,29 @@ mod tests {
     use crate::engine::{Cause, Site};
     use crate::op::Fault;
 
+    fn add(failures: &mut Failures, window: WindowNumber, position: u64) {
+        let site = Site { function: "f", thread: 7, position };
+        failures.add(window, 7, Arc::new(Failure { site, cause: Cause::Domain(Fault::DivisionByZero) }));
+    }
+
     #[test]
     fn the_flusher_and_the_owner_each_hear_once() {
         let mut failures = Failures::default();
-        for (window, position) in [(3, 30), (0, 10), (1, 20)] {
-            let site = Site { function: "f", thread: 7, position };
-            failures.add(
-                Some(window),
-                7,
-                Arc::new(Failure { site, cause: Cause::Domain(Fault::DivisionByZero) }),
-            );
-        }
+        failures.begin_flush(2);
+        [(3, 30), (0, 10), (1, 20)]
+            .into_iter()
+            .for_each(|(window, position)| add(&mut failures, window, position));
         let flushes = [(1, 2), (1, 2), (7, 2), (7, 2), (7, 4), (1, 4)];
         let heard =
             flushes.map(|(thread, end)| failures.take(thread, end).map(|failure| failure.site.position));
         assert_eq!(heard, [Some(10), None, Some(10), None, Some(30), None]);
+    }
+
+    #[test]
+    fn of_many_windows_that_fail_before_a_flush_the_first_is_kept() {
+        let mut failures = Failures::default();
+        (0..1000).for_each(|turn| add(&mut failures, turn ^ 1, turn ^ 1));
+        assert_eq!(failures.undelivered.len(), 1);
+        assert_eq!(failures.take(7, 1000).map(|failure| failure.site.position), Some(0));
     }
 }

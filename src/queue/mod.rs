@@ -1,12 +1,14 @@
 //! Pending values and the windows of calls that will make them. One lock guards it all, and is
 //! never held while waiting, computing, or calling the program's allocator.
 
+mod answers;
 mod batch;
 mod draft;
 mod failures;
 mod homes;
 mod patience;
 mod recent;
+mod sum;
 mod worker;
 
 use std::collections::VecDeque;
@@ -16,16 +18,18 @@ use slotmap::SlotMap;
 
 use crate::engine::{Failure, Outcome, Site};
 use crate::float::FloatRef;
-use crate::number::{IntRef, Limb};
-use crate::op::{MAX_ARITY, Naturals, Op, Widths};
+use crate::number::{Int, IntRef, Limb};
+use crate::op::{self, MAX_ARITY, Naturals, Op, Widths};
 use crate::plan::ValueId;
 use crate::{cost, gmp, report};
+use answers::Answers;
 pub use batch::Batch;
 use draft::Draft;
 use failures::Failures;
 use homes::Homes;
 pub use homes::{HOME_COUNTS, may_be_home};
 pub use patience::{Account, Price, with_account};
+use sum::Sum;
 use worker::{Job, Workers};
 
 slotmap::new_key_type! {
@@ -94,17 +98,25 @@ pub struct Pending {
     known_as: (WindowNumber, ValueId),
     /// An upper bound.
     bits: u64,
+    /// As in a [`Sum`] of those bits.
+    terms: u16,
     is_natural: bool,
     /// The destination, and each unfinished window that imports it.
     holders: u32,
+}
+
+impl Pending {
+    /// 0 if it failed or is not made yet.
+    pub fn number(&self) -> IntRef<'_> {
+        self.outcome.iter().flatten().next().map(Int::view).unwrap_or_default()
+    }
 }
 
 #[derive(Default)]
 pub struct Queue {
     values: SlotMap<Ticket, Pending>,
     pub homes: Homes,
-    /// The addresses of the `int`s that flushes are to write, in call order.
-    pub answers: VecDeque<(usize, Ticket)>,
+    pub answers: Answers,
     failures: Failures,
     /// The window that takes new calls, and its number.
     draft: Draft,
@@ -113,6 +125,9 @@ pub struct Queue {
     draft_is_wanted: bool,
     /// Unfinished windows, oldest first.
     jobs: VecDeque<Arc<Job>>,
+    /// A chain's bounds have run far ahead of its values, which makes for ever smaller windows. They
+    /// start afresh if the caller lets the chain catch up.
+    has_stale_bounds: bool,
     spare_drafts: Vec<Draft>,
     workers: Workers,
 }
@@ -148,6 +163,7 @@ fn call_workers_before_waiting(mut queue: Guard) -> Guard {
 /// wait for.
 pub fn start_flush(mut queue: Guard) -> (Guard, WindowNumber) {
     let end = queue.want_draft();
+    queue.failures.begin_flush(end);
     if queue.unfinished().next().is_some() {
         report::FLUSHES.add(1);
         queue = call_workers_before_waiting(queue);
@@ -163,7 +179,11 @@ pub fn admit() -> Guard {
         return queue;
     }
     let backlog = |queue: &Queue| queue.jobs.iter().map(|job| job.draft.fullness()).sum::<f64>();
-    let queue = wait_while(queue, |queue| backlog(queue) >= cost::BACKLOG_WINDOWS as f64);
+    let mut queue = wait_while(queue, |queue| {
+        backlog(queue) >= cost::BACKLOG_WINDOWS as f64 || queue.has_stale_bounds && !queue.jobs.is_empty()
+    });
+    queue.has_stale_bounds = false;
+    queue.shrink_answers();
     gmp::memory::guard();
     queue
 }
@@ -203,7 +223,9 @@ impl Queue {
                 Operand::Pending(ticket) => self.refer_to(ticket),
             };
         }
-        let (bounds, op) = (op.result_bits(widths), op.simplified(naturals));
+        let (mut bounds, op) = (op.result_bits(widths), op.simplified(naturals));
+        let sum = self.as_sum(op, operands, widths).filter(|sum| sum.bits <= bounds[0]);
+        bounds[0] = sum.map_or(bounds[0], |sum| sum.bits);
         let first = self.draft.call(op, &ids, bounds, site, covers);
         std::array::from_fn(|i| {
             let value = ValueId(first.0 + i as u32);
@@ -214,6 +236,7 @@ impl Queue {
                 is_deferred: site.is_deferred(),
                 known_as: (self.draft_number, value),
                 bits: bounds[i],
+                terms: sum.map_or(1, |sum| sum.terms),
                 is_natural: op.is_natural(naturals),
                 holders: 1,
             });
@@ -229,6 +252,22 @@ impl Queue {
             Operand::Pending(ticket) => self.values[ticket].bits,
             ready => ready.measure(op, position),
         }
+    }
+
+    #[inline(always)]
+    pub fn widths(&self, op: Op, operands: &[Operand<'_>]) -> Widths {
+        let measured = operands[..op.operands()].iter().enumerate();
+        op::widths(measured.map(|(position, &operand)| self.measure(op, position, operand)))
+    }
+
+    /// Whether a call's first result could fill the queue by itself.
+    #[inline(always)]
+    pub fn is_outsize(&self, op: Op, operands: &[Operand<'_>]) -> bool {
+        op.result_bits(self.widths(op, operands))[0] >= cost::OUTSIZE_BITS
+    }
+
+    pub fn has_failed(&self, operand: Operand<'_>) -> bool {
+        matches!(operand, Operand::Pending(ticket) if matches!(self.values[ticket].outcome, Some(Err(_))))
     }
 
     /// Whether reading it would not wait.
@@ -284,12 +323,24 @@ impl Queue {
 
     /// Records the failure of a call that ran at once.
     pub fn note_failure(&mut self, failure: Failure) {
-        self.failures.add(None, failure.site.thread, Arc::new(failure));
+        self.failures.owe(failure.site.thread, Arc::new(failure));
     }
 
     /// What a flush by `thread` of the windows before `end` has to report.
     pub fn take_failure(&mut self, thread: u32, end: WindowNumber) -> Option<Arc<Failure>> {
         self.failures.take(thread, end)
+    }
+
+    fn as_sum(&self, op: Op, operands: &[Operand<'_>; MAX_ARITY], widths: Widths) -> Option<Sum> {
+        let operand = |position: usize| match operands[position] {
+            Operand::Pending(ticket) => Sum { bits: widths[position], terms: self.values[ticket].terms },
+            _ => Sum::single(widths[position]),
+        };
+        match op {
+            Op::Add | Op::Sub => Some(operand(0).plus(operand(1))),
+            Op::AddMul | Op::SubMul => Some(operand(0).plus(Sum::single(widths[1] + widths[2]))),
+            _ => None,
+        }
     }
 
     /// The id of a pending value in the draft.

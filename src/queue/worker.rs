@@ -87,7 +87,10 @@ impl Queue {
     fn publish(&mut self, job: Arc<Job>, wanted: &[Ticket], finished: Finished) {
         for (&ticket, outcome) in wanted.iter().zip(finished.outcomes) {
             if let Some(pending) = self.values.get_mut(ticket) {
-                pending.bits = outcome.as_ref().map_or(0, |number| number.view().bits());
+                let bits = outcome.as_ref().map_or(0, |number| number.view().bits());
+                let is_carried_on = pending.known_as.0 > job.number;
+                self.has_stale_bounds |= is_carried_on && pending.bits > 2 * bits + cost::STALE_BOUND_BITS;
+                (pending.bits, pending.terms) = (bits, 1);
                 pending.outcome = Some(outcome);
             }
         }
@@ -95,7 +98,7 @@ impl Queue {
         for (thread, failure) in
             finished.failures.into_iter().filter(|&(thread, _)| thread != Site::NO_THREAD)
         {
-            self.failures.add(Some(job.number), thread, failure);
+            self.failures.add(job.number, thread, failure);
         }
         self.jobs.retain(|other| other.number != job.number);
         self.workers.busy -= 1;

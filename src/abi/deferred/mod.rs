@@ -9,7 +9,7 @@ use super::call::{Call, Number};
 use super::enqueue;
 use crate::cost::{self, defer};
 use crate::engine::Site;
-use crate::op::{self, Op, Widths};
+use crate::op::{Op, Widths};
 use crate::queue::{self, Operand, Price, Queue, with_account};
 use crate::report::{self, Deferral};
 use crate::settings::{Defer, SETTINGS};
@@ -52,6 +52,7 @@ unsafe fn try_to_queue<V: Number, const R: usize, const N: usize>(
     if operands.iter().enumerate().any(may_fail) {
         return Err(Some(Deferral::Fails));
     }
+    require(!queue.is_outsize(call.op, operands), Deferral::NoKernel)?;
     if is_weighed && is_dependent {
         weigh_dependent(&queue, call.op, operands)?;
     }
@@ -69,7 +70,7 @@ fn weigh_independent(op: Op, widths: Widths, caller: usize) -> Result<(), Refusa
 }
 
 fn weigh_dependent(queue: &Queue, op: Op, operands: &[Operand<'_>]) -> Result<(), Refusal> {
-    let widths = op::widths(operands.iter().enumerate().map(|(i, &operand)| queue.measure(op, i, operand)));
+    let widths = queue.widths(op, operands);
     if cost::cheaper_than_queueing(op, widths) && operands.iter().all(|&operand| queue.is_made(operand)) {
         return Err(None);
     }

@@ -68,9 +68,10 @@ impl Call {
         self.run_for([true, false], operation, operands)
     }
 
-    /// The operands have no leading zeros. GMP makes short work of a zero.
+    /// The operands have no leading zeros. GMP makes short work of a zero, and of a product that overflows.
     pub fn run_for(&self, wanted: [bool; 2], operation: Operation, operands: &[&[Limb]]) -> Attempt<Answer> {
         require(operands.iter().all(|limbs| !limbs.is_empty()))?;
+        require(operands.iter().map(|limbs| limbs.len()).sum::<usize>() < i32::MAX as usize)?;
         let repeats = match (operation, operands) {
             (Operation::PowerModulo { .. }, [_, exponent, _]) => {
                 64 * exponent.len() - exponent[exponent.len() - 1].leading_zeros() as usize
@@ -102,7 +103,7 @@ impl Call {
     ) -> Attempt<Answer> {
         process::attach();
         let on_host = self.work.host_nanoseconds(self.limbs) * repeats as f64;
-        Task { function: self.function, operation, wanted }.run(operands, on_host)
+        Task { function: self.function, operation, wanted }.run(operands, self.limbs, on_host)
     }
 }
 
