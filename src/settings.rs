@@ -1,11 +1,13 @@
 //! The `GMPGPU_*` environment variables, read once, at first use. A bad value costs one line on
 //! standard error, and the default applies.
 
+use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::{env, fmt};
 
+use crate::gmp;
 use crate::report::{PROFILE, REPORT, warn};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,7 +88,7 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
             .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get)),
         device: device(),
         memory: read("GMPGPU_MEMORY", "a positive number of bytes, with an optional K, M or G", bytes),
-        nvrtc: env::var_os("GMPGPU_NVRTC").filter(|path| !path.is_empty()).map(PathBuf::from),
+        nvrtc: variable("GMPGPU_NVRTC").map(PathBuf::from),
     }
 });
 
@@ -110,8 +112,13 @@ pub fn in_force() -> Vec<(&'static str, String)> {
     ]
 }
 
+/// Whoever starts a setuid program has no say: a report's path, for one, could name any file.
+pub fn variable(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|text| !text.is_empty() && !gmp::is_privileged())
+}
+
 fn read<T>(name: &str, valid: &str, parse: impl Fn(&str) -> Option<T>) -> Option<T> {
-    let text = env::var_os(name).filter(|text| !text.is_empty())?;
+    let text = variable(name)?;
     let value = parse(text.to_string_lossy().trim());
     if value.is_none() {
         warn(format_args!("ignoring {name}={text:?}: it must be {valid}"));

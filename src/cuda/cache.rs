@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use sha2::{Digest, Sha256};
 
 use super::Error;
+use crate::gmp;
 
 pub struct Cache {
     /// Or why there is none.
@@ -17,7 +18,10 @@ pub struct Cache {
 
 impl Cache {
     pub fn for_user() -> Self {
-        let base = dirs::cache_dir().ok_or("the user has no home".into());
+        let base = match gmp::is_privileged() {
+            true => Err("the program has other privileges than its user".into()),
+            false => dirs::cache_dir().ok_or("the user has no home".into()),
+        };
         Cache { folder: base.and_then(|base| private_folder(base.join("gmpgpu"))) }
     }
 

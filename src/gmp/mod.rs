@@ -24,7 +24,7 @@ pub use apply_float::apply_float;
 pub use float::{Expansion, Mpf};
 pub use loan::{Loan, lending};
 pub(crate) use symbol::real;
-pub use symbol::{Symbol, file, file_of, version};
+pub use symbol::{Symbol, file, file_of, is_privileged, version};
 pub use thread::{STACK_BYTES, adopt_thread, on_our_thread, pool, side_pool, with_signals_blocked};
 
 /// `__mpz_struct`.

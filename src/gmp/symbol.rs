@@ -100,3 +100,9 @@ macro_rules! real {
     )*};
 }
 pub(crate) use real;
+
+/// Whether the loader distrusts whoever started the program, as it does for one that is setuid.
+pub fn is_privileged() -> bool {
+    // SAFETY: it only reads.
+    unsafe { libc::getauxval(libc::AT_SECURE) != 0 }
+}

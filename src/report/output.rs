@@ -2,6 +2,7 @@
 //! those with little to say keep quiet, and leave the file to the one that did the work.
 
 use std::ffi::{OsStr, OsString};
+use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, Write as _};
 use std::os::fd::AsFd;
@@ -10,13 +11,13 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{self, Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
-use std::{env, fmt};
 
 use bstr::ByteSlice;
 use serde_json::Value;
 
 use super::text::printable;
 use super::warn;
+use crate::settings;
 
 /// The process that is ending.
 pub struct Process {
@@ -98,7 +99,7 @@ impl Request {
 
     /// Reads the variable early if it is set.
     pub fn anticipate(&self) {
-        if env::var_os(self.variable).is_some() {
+        if settings::variable(self.variable).is_some() {
             self.is_made();
         }
     }
@@ -106,7 +107,7 @@ impl Request {
     /// The first use may be on any thread while another forks, so nobody waits for the reading.
     #[cold]
     fn read(&self) -> bool {
-        let value = env::var_os(self.variable).filter(|value| value != "0" && !value.is_empty());
+        let value = settings::variable(self.variable).filter(|value| value != "0");
         let state = if value.is_some() { MADE } else { ABSENT };
         let is_first = self.state.compare_exchange(UNREAD, state, Relaxed, Relaxed).is_ok();
         if let Some(value) = value.filter(|_| is_first) {

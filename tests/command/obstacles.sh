@@ -87,6 +87,22 @@ test_a_setuid_program() {
     grep 'own" runs with other privileges' err
 }
 
+test_a_setuid_program_takes_no_setting_and_writes_no_file() {
+    [ "$(id -u)" = 0 ] && ! findmnt -no OPTIONS -T . | grep nosuid || return 0
+    $cc -x c - -o linked -L"$build" -lgmpgpu -Wl,--disable-new-dtags,-rpath,"$build:$emulator" <<<'
+        const char *gmpgpu_backend(void); void *__gmpz_init(void *), mpz_abs_gpu(void *, void *); int puts(const char *);
+        int main(void) { long z[2]; __gmpz_init(z), mpz_abs_gpu(z, z), puts(gmpgpu_backend()); }'
+    export GMPGPU_REPORT=$PWD/report GMPGPU_THREADS=none
+    exits 0 ./linked
+    grep GMPGPU_THREADS err
+    rm -r report gmpgpu
+    chgrp 65534 linked
+    chmod g+s linked
+    exits 0 ./linked
+    grep 'cuda: Emulated' out
+    [ ! -s err ] && [ ! -e report ] && [ ! -e gmpgpu ]
+}
+
 test_a_damaged_program_or_an_endless_script_is_left_to_the_system() {
     head -c 100 "$product" >cut
     echo "#!$PWD/endless" >endless

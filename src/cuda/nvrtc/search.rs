@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{self, Path, PathBuf};
 
-use crate::gmp::file_of;
+use crate::gmp::{file_of, is_privileged};
 
 const NAMES: [&str; 4] = ["libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"];
 const USUAL_TOOLKITS: [&str; 2] = ["/usr/local/cuda", "/opt/cuda"];
@@ -14,7 +14,7 @@ const USUAL_TOOLKITS: [&str; 2] = ["/usr/local/cuda", "/opt/cuda"];
 pub fn candidates(named: Option<&Path>) -> Box<dyn Iterator<Item = PathBuf>> {
     let on_the_path = NAMES.into_iter().map(PathBuf::from);
     // Whoever starts a setuid program must not choose the code that it loads.
-    if unsafe { libc::getauxval(libc::AT_SECURE) } != 0 {
+    if is_privileged() {
         return Box::new(on_the_path);
     }
     match named.and_then(|path| path::absolute(path).ok()) {
