@@ -159,14 +159,6 @@ impl Device {
         self.launch(&variant::gather(result.length, table.length), batch, 0.0)
     }
 
-    /// Frees the memory that is kept for reuse.
-    pub fn trim(&self) {
-        let _ = self.on_lane(|_| {
-            self.heap.trim();
-            Ok(())
-        });
-    }
-
     fn launch(&'static self, variant: &Variant, batch: Batch, nanoseconds: f64) -> Result<Survey, Error> {
         let survey = variant::survey(batch.count as usize, &self.card);
         let [function, surveyor] = [self.function(&variant.kernel)?, self.function(&survey.kernel)?];

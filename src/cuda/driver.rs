@@ -150,8 +150,8 @@ impl Function {
             CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES as STATIC,
         };
         let entry = Entry { family: kernel.family(), name: c"run", layout: kernel.layout() };
-        let load = || unsafe {
-            let module = result::module::load_data(image.as_ptr().cast())?;
+        let module = unsafe { result::module::load_data(image.as_ptr().cast()) }.to("load a kernel")?;
+        let prepare = || unsafe {
             let function = result::module::get_function(module, entry.name.into())?;
             let taken = result::function::get_function_attribute(function, STATIC)?;
             result::function::set_function_attribute(
@@ -161,7 +161,7 @@ impl Function {
             )?;
             Ok(Function { run: Handle(function), module: Handle(module), entry })
         };
-        load().to("load a kernel")
+        prepare().to("load a kernel").inspect_err(|_| _ = unsafe { result::module::unload(module) })
     }
 
     /// Another entry of the module, which may have up to 48 KB of dynamic shared memory.

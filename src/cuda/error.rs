@@ -47,7 +47,16 @@ impl Error {
         matches!(self, Error::Forked | Error::Exiting)
     }
 
-    /// The device may still serve other work.
+    /// Only the work of one kernel is affected.
+    pub fn is_kernel_missing(&self) -> bool {
+        matches!(self, Error::Compiler(_))
+    }
+
+    pub fn loses_device(&self) -> bool {
+        !self.is_passing() && !self.is_kernel_missing()
+    }
+
+    /// The work was too large; the device may still serve other work.
     pub fn is_passing(&self) -> bool {
         matches!(self, Error::OutOfMemory { .. } | Error::OverCap { .. } | Error::TooLong)
     }

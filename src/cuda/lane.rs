@@ -5,7 +5,7 @@ use super::batch::Batch;
 use super::driver::{Event, Function, Grid, Pinned, Stream};
 use super::heap::Block;
 use super::variant::Variant;
-use super::{Device, Error, exit};
+use super::{Device, Error};
 use crate::{cost, report};
 
 /// Pinning is slow, and freeing waits for the device, so the buffer starts roomy and doubles.
@@ -25,7 +25,7 @@ pub struct Lane {
 impl Device {
     /// Runs a job, which must leave the lane's stream idle unless it fails.
     pub(super) fn on_lane<T>(&self, job: impl FnOnce(&mut Lane) -> Result<T, Error>) -> Result<T, Error> {
-        exit::guarded(|| {
+        self.attempt(|| {
             self.context.enter()?;
             let idle = self.idle_lanes.lock().unwrap().pop();
             let mut lane = idle.map_or_else(Lane::new, Ok)?;

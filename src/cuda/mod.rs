@@ -138,6 +138,32 @@ impl Device {
             self.context.enter()?;
             Function::load(kernel, &image, &self.card)
         };
-        self.module(kernel).get_or_init(|| exit::guarded(build)).clone()
+        let mut module = self.module(kernel);
+        // The device was full, and may have room by now.
+        if matches!(module.get(), Some(Err(error)) if error.is_passing()) {
+            module = Arc::new(Ok(self.attempt(build)?).into());
+            self.modules.lock().unwrap().insert(kernel.clone(), module.clone());
+        }
+        module.get_or_init(|| self.attempt(build)).clone()
+    }
+
+    /// Frees the device memory that is kept for reuse.
+    pub fn trim(&self) {
+        let _ = self.attempt(|| self.context.enter().map(|()| self.heap.trim()));
+    }
+
+    /// Runs a stretch of CUDA work. If that loses the device, all that is idle is freed.
+    fn attempt<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+        let outcome = exit::guarded(work);
+        if outcome.as_ref().is_err_and(Error::loses_device) {
+            let _ = exit::guarded(|| {
+                self.context.enter()?;
+                self.idle_lanes.lock().unwrap().clear();
+                self.stock.clear();
+                self.heap.trim();
+                Ok(())
+            });
+        }
+        outcome
     }
 }

@@ -76,6 +76,11 @@ impl Accelerator {
         self.device.get()?.as_ref().ok().filter(|_| self.lost.get().is_none())
     }
 
+    /// Frees the memory that the device keeps for reuse, even if it is lost.
+    pub fn trim(&self) {
+        self.device.get().into_iter().flatten().for_each(Device::trim);
+    }
+
     pub fn loss(&self) -> Option<&Error> {
         self.lost.get()
     }
@@ -145,7 +150,7 @@ impl Accelerator {
 
     /// Takes note of a failure, and says where the work that met it goes.
     pub fn fall_back(&self, error: Error) -> Placement {
-        if !error.is_passing() {
+        if error.loses_device() {
             self.lost.get_or_init(|| error.clone());
         }
         if SETTINGS.backend == Backend::Cuda && !error.is_departure() {

@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::Engine;
 use crate::column::{self, Column, Rows};
 use crate::cuda::{self, Device};
+use crate::settings::{Backend, SETTINGS};
 
 /// GMP ends the process when it asks for 2^37 bits, and it may ask for more than a result needs.
 const WIDEST_BITS: u64 = 1 << 36;
@@ -73,19 +74,31 @@ impl Engine {
     pub fn trim(&'static self) {
         if self.arrays.load(Relaxed) == 0 {
             self.host.trim();
-            self.accelerator.running().into_iter().for_each(Device::trim);
+            self.accelerator.trim();
         }
     }
 
-    /// A full device fails one call; any other failure takes its vectors with it.
+    /// A full device fails one call, as does a kernel that `cuda` lacks; any other failure takes the vectors
+    /// with it.
     pub(super) fn survive<T>(&self, result: Result<T, cuda::Error>) -> Result<T, ArrayError> {
         result.map_err(|error| {
             if error.is_passing() {
                 return ArrayError::DeviceMemory(error);
             }
             self.accelerator.fall_back(error.clone());
-            ArrayError::Lost(error)
+            if error.loses_device() { ArrayError::Lost(error) } else { ArrayError::NoDevice(error) }
         })
+    }
+
+    /// As [`Engine::survive`], for a launch; `None` leaves the work to the host.
+    pub(super) fn survive_launch<T>(
+        &self,
+        result: Result<Option<T>, cuda::Error>,
+    ) -> Result<Option<T>, ArrayError> {
+        match self.survive(result) {
+            Err(ArrayError::NoDevice(_)) if SETTINGS.backend == Backend::Auto => Ok(None),
+            other => other,
+        }
     }
 }
 

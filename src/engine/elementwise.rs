@@ -56,7 +56,7 @@ impl Engine {
         let mut results =
             bounds.iter().map(|&bits| self.array(length, bits)).collect::<Result<Vec<_>, _>>()?;
 
-        let Some(survey) = self.survive(job.launch(&mut results))? else {
+        let Some(survey) = self.survive_launch(job.launch(&mut results))? else {
             let route = match (&results[0].storage, SETTINGS.backend) {
                 (Storage::Device(..), _) => Route::NoKernel,
                 (_, Backend::Host) => Route::HostBackend,

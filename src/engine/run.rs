@@ -201,7 +201,7 @@ impl<L: Link> Run<'_, L> {
                     let is_declined = |call: &mut Call| call.results().any(|value| declined.contains(&value));
                     let redo: Vec<_> = group.calls.extract_if(.., is_declined).collect();
                     bill.join(self.bill(&group.calls, Route::Device));
-                    self.accept(&group.calls);
+                    self.accept(group.calls);
                     self.bill(&redo, Route::Declined).time(|| self.compute(&redo));
                 }
                 bill.charge(time);
@@ -220,10 +220,12 @@ impl<L: Link> Run<'_, L> {
     }
 
     /// Finishes independent calls that the device has done.
-    fn accept(&mut self, calls: &[Call]) {
-        verify::check_sample(&self.engine.host, calls, &mut self.values, &self.window.sites);
+    fn accept(&mut self, mut calls: Vec<Call>) {
+        let failing =
+            verify::check_sample(&self.engine.host, &mut calls, &mut self.values, &self.window.sites);
         calls.iter().for_each(|call| self.values.retire(call));
-        self.link.progress(covered(calls));
+        self.link.progress(covered(&calls));
+        self.compute(&failing);
     }
 
     fn run_on_host(&mut self, calls: &[Call], bill: Bill) {

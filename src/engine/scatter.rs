@@ -2,6 +2,7 @@
 
 use super::array::{Array, ArrayError, Storage};
 use crate::column::Column;
+use crate::settings::SETTINGS;
 use crate::sums::{Sums, View, WIDEST_PRECISION};
 
 impl Array {
@@ -16,12 +17,16 @@ impl Array {
     ) -> Result<(), ArrayError> {
         self.check()?;
         self.bits = self.bits.max(from.bits);
+        // The host's copy needs no verifying.
         if let Some(((device, result), (_, start))) = self.on_device().zip(from.on_device())
             && precision <= WIDEST_PRECISION
+            && SETTINGS.verify == 0.0
         {
             let views = [Some(View::packed(columns)), None, None];
             let copy = Sums { views, rows: from.length / columns, columns, terms: 0, precision };
-            return self.engine.survive(device.sums(&copy, &[start], (to, result)));
+            if self.engine.survive_launch(device.sums(&copy, &[start], (to, result)).map(Some))?.is_some() {
+                return Ok(());
+            }
         }
         let floats = from.read(0..from.length)?;
         let scatter = |column: &mut Column| {

@@ -14,12 +14,19 @@ use crate::plan::{Call, Facts};
 use crate::report::{self, warn};
 use crate::settings::SETTINGS;
 
-/// `values` must hold all the operands and results of `calls`.
-pub fn check_sample(host: &Host, calls: &[Call], values: &mut Values<'_>, sites: &[Site]) {
-    let sample: Vec<_> = sample(calls.len()).map(|index| &calls[index]).collect();
-    if sample.is_empty() {
-        return;
+/// `values` must hold all the operands and results of `calls`. Takes out and returns those that GMP would fail.
+pub fn check_sample(
+    host: &Host,
+    calls: &mut Vec<Call>,
+    values: &mut Values<'_>,
+    sites: &[Site],
+) -> Vec<Call> {
+    if SETTINGS.verify == 0.0 {
+        return Vec::new();
     }
+    let mut failing: Vec<_> = calls.extract_if(.., |call| values.inherited_failure(call).is_some()).collect();
+    let sample: Vec<_> = sample(calls.len()).map(|index| &calls[index]).collect();
+    let mut refused = foldhash::HashSet::default();
     let work = sample.iter().map(|call| cost::host_nanoseconds(call.op, call.operand_bits(values))).sum();
     let mut answers = host.run(&sample, work, |call| values.task(call), |_| {}).into_iter();
     report::VERIFIED.add(sample.len() as u64);
@@ -35,10 +42,15 @@ pub fn check_sample(host: &Host, calls: &[Call], values: &mut Values<'_>, sites:
                     expected.ok(),
                     operands,
                 );
-                answer.into_iter().for_each(|number| values.set(value, Ok(number)));
+                match answer {
+                    Ok(number) => values.set(value, Ok(number)),
+                    Err(_) => drop(refused.insert(call.first_result)),
+                }
             }
         }
     }
+    failing.extend(calls.extract_if(.., |call| refused.contains(&call.first_result)));
+    failing
 }
 
 /// Has `complete`, which computes the declined rows, do a sample of the others again.

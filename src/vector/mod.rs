@@ -141,6 +141,14 @@ fn common_length(operands: &[Vector]) -> Result<usize, Error> {
         .ok_or_else(|| Error::Lengths(lengths().collect()))
 }
 
+/// Makes a vector that comes from no other. If the device is lost meanwhile, the host can make it.
+fn anywhere<T>(make: impl Fn() -> Result<T, Error>) -> Result<T, Error> {
+    match make() {
+        Err(Error::Array(ArrayError::Lost(_))) => make(),
+        made => made,
+    }
+}
+
 fn on_our_thread<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, ArrayError> + Send + 'static,
 ) -> Result<T, Error> {

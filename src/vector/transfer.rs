@@ -1,7 +1,7 @@
 //! Moves numbers between the program and a vector. Our threads share a long copy, and touch the program's
 //! memory only while its caller waits with signals blocked. Otherwise the caller's thread alone does.
 
-use super::{Error, MAX_LENGTH, Vector};
+use super::{Error, MAX_LENGTH, Vector, anywhere};
 use crate::column::{Rows, RowsMut};
 use crate::engine::Engine;
 use crate::number::IntRef;
@@ -18,6 +18,14 @@ impl Vector {
         fill: impl Fn(usize, &mut RowsMut<'_>) + Sync,
     ) -> Result<Self, Error> {
         Self::check_length(length)?;
+        anywhere(|| Self::fill_once(length, bits, &fill))
+    }
+
+    fn fill_once(
+        length: usize,
+        bits: u64,
+        fill: impl Fn(usize, &mut RowsMut<'_>) + Sync,
+    ) -> Result<Self, Error> {
         let engine = Engine::get();
         let mut array = engine.send(move || engine.array(length, bits)).wait()?;
         if array.is_worth_sharing() {

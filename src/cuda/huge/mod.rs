@@ -33,9 +33,25 @@ use product::Factors;
 /// What a device keeps from one workshop to the next.
 #[derive(Default)]
 pub(super) struct Stock {
-    entries: OnceLock<Result<Vec<Function>, Error>>,
+    entries: OnceLock<Vec<Function>>,
     benches: Mutex<Vec<Bench>>,
     stagings: Mutex<Spares<Pinned>>,
+}
+
+impl Stock {
+    fn entries(&self, module: Function) -> Result<&[Function], Error> {
+        if let Some(entries) = self.entries.get() {
+            return Ok(entries);
+        }
+        let found = ENTRY_NAMES.iter().map(|name| module.sibling(name)).collect::<Result<_, _>>()?;
+        Ok(self.entries.get_or_init(|| found))
+    }
+
+    /// The context must be current.
+    pub(super) fn clear(&self) {
+        self.benches.lock().unwrap().clear();
+        self.stagings.lock().unwrap().clear();
+    }
 }
 
 /// The bench comes first: dropping it waits for whatever still uses the memory.
@@ -53,10 +69,9 @@ impl Device {
     /// job, and makes its next step fail. The job must not call the device in any other way.
     pub fn workshop<T>(&'static self, job: impl FnOnce(&Workshop) -> Result<T, Error>) -> Result<T, Error> {
         let module = self.function(&Workshop::kernel())?;
-        exit::guarded(|| {
+        self.attempt(|| {
             self.context.enter()?;
-            let find = || ENTRY_NAMES.iter().map(|name| module.sibling(name)).collect();
-            let entries = self.stock.entries.get_or_init(find).as_ref().map_err(Error::clone)?;
+            let entries = self.stock.entries(module)?;
             let idle = self.stock.benches.lock().unwrap().pop();
             let workshop = Workshop {
                 bench: idle.map_or_else(Bench::new, Ok)?,

@@ -5,7 +5,7 @@ pub mod blas;
 pub mod layout;
 mod transfer;
 
-use super::{Error, Made, Vector, elementwise, on_our_thread};
+use super::{Error, Made, Vector, anywhere, elementwise, on_our_thread};
 use crate::engine::{Rule, Slice};
 use crate::number::IntRef;
 use crate::op::{Op, Precision};
@@ -39,8 +39,9 @@ pub fn fit(made: Made, precision: u32) -> Result<Made, Error> {
 
 pub fn zeros(length: usize, precision: u32) -> Result<Made, Error> {
     Vector::check_length(length)?;
-    on_our_thread(move || {
+    let make = move || {
         let zero = Slice { measure: room(precision), ..super::scalar(IntRef::default())? };
         elementwise(Rule::Map(Op::Set), &[zero], length)
-    })
+    };
+    anywhere(|| on_our_thread(make))
 }
