@@ -82,5 +82,6 @@ $(C_BUILD)/harness/%.o: c-tests/harness/%.c $(C_HEADERS) | need-gmp
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(C_FLAGS) -c $< -o $@
 
+include c-tests/faults/rules.mk
 include c-tests/huge/rules.mk
 include c-tests/report/rules.mk

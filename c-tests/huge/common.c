@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void *reallocate(void *block, size_t old_size, size_t new_size) {
     (void)old_size;
@@ -27,6 +28,16 @@ long device_calls(void) {
 }
 
 void set_threshold(const char *limbs) { setenv("GMPGPU_HUGE_LIMBS", limbs, true); }
+
+/* A long text counts as enough work, even one that GMP rejects at its second character. */
+void ask_for_huge_kernels(void) {
+    enum { LENGTH = 4 << 20 };
+    char *text = memset(calloc(LENGTH + 1, 1), '1', LENGTH);
+    text[1] = '?';
+    mpz_t z;
+    CHECK(mpz_init_set_str(z, text, 10) == -1);
+    mpz_clear(z), free(text);
+}
 
 void check_equal(const char *file, int line, mpz_srcptr found, mpz_srcptr expected) {
     if (mpz_cmp(found, expected) == 0 && found->_mp_alloc >= abs(found->_mp_size)) return;

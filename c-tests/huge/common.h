@@ -34,6 +34,8 @@
 void *real_function(const char *name);
 long device_calls(void);
 void set_threshold(const char *limbs);
+/* Has `auto` get the device ready for huge numbers, in the background. */
+void ask_for_huge_kernels(void);
 void check_equal(const char *file, int line, mpz_srcptr found, mpz_srcptr expected);
 
 /* Seeded, for one thread. */

@@ -1,20 +1,14 @@
 /* Huge calls in `auto` on a device that fails, which only the emulator can arrange. */
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "common.h"
 
-enum { LONG_TEXT = 4 << 20 };
-
-/* A long text counts as enough work to start it, even one that GMP rejects at its second character. */
 static void start_device(void) {
     mpz_t z;
     mpz_init(z);
-    char *text = memset(calloc(LONG_TEXT + 1, 1), '1', LONG_TEXT);
-    text[1] = '?';
-    CHECK(mpz_set_str(z, text, 10) == -1);
+    ask_for_huge_kernels();
     while (device_calls() == 0) draw(z, 2), mpz_mul(z, z, z), usleep(1000);
 }
 

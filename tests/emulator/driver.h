@@ -26,7 +26,7 @@ std::unique_lock<std::mutex> enter(const char *call, Needs needs);
 
 #define DRIVER_CALL(needs)                                                                                   \
     auto lock = enter(__func__, Needs::needs);                                                               \
-    if (call_fails(__func__)) return UNKNOWN
+    if (call_fails(__func__)) return Result(settings.fail_with)
 
 // State is never destroyed, since the library's threads may call while the process exits.
 template <class T> T &immortal() {

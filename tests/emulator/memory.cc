@@ -93,7 +93,7 @@ EXPORT Result cuMemGetInfo_v2(size_t *free, size_t *total) {
 EXPORT Result cuMemAlloc_v2(char **start, size_t bytes) {
     DRIVER_CALL(CONTEXT);
     if (!bytes) return INVALID_VALUE;
-    if (bytes > settings.memory - device_bytes) return OUT_OF_MEMORY;
+    if (bytes > settings.memory - device_bytes) return trace_event("full"), OUT_OF_MEMORY;
     *start = allocate(Space::DEVICE, bytes);
     device_bytes += bytes;
     return SUCCESS;

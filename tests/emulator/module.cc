@@ -1,6 +1,6 @@
 // Modules, their kernels, and launches. Every kernel takes one argument, on a one-dimensional grid.
 // The argument is a Batch, or a smaller structure that is passed on the stack in the same way.
-#include "../../kernels/batch.cuh"
+#include "../../kernels/float/blas.cuh"
 #include "driver.h"
 #include <algorithm>
 #include <cstring>
@@ -11,6 +11,8 @@
 #include <unistd.h>
 
 namespace emulator {
+
+using namespace std::literals;
 
 struct Kernel {
     void (*entry)(Batch);
@@ -63,7 +65,7 @@ EXPORT Result cuModuleGetFunction(Kernel **kernel, Module *module, const char *n
     auto *shared = static_cast<char **>(dlsym(module->library, "emulator_static_shared"));
     size_t shared_bytes = shared[1] - shared[0];
     if (shared_bytes > DEFAULT_SHARED_BYTES) misuse("%s has too much static shared memory", name);
-    Kernel found{entry, declared ? *declared : Entry{MAX_BLOCK_THREADS, sizeof(Batch), true}, shared[0],
+    Kernel found{entry, declared ? *declared : Entry{MAX_BLOCK_THREADS, sizeof(Batch), "Batch"}, shared[0],
                  shared_bytes, DEFAULT_SHARED_BYTES - shared_bytes};
     *kernel = &module->kernels.try_emplace(name, found).first->second;
     return SUCCESS;
@@ -120,9 +122,22 @@ static void check_pointers(const Batch &batch) {
     check(batch.scratch, alignof(Chunk));
 }
 
+// Null for a kernel that leaves no finished number.
+static u32 *first_result(std::string_view type, const Batch &argument) {
+    auto pointer_at = [&](size_t offset) {
+        u32 *pointer;
+        memcpy(&pointer, reinterpret_cast<const char *>(&argument) + offset, sizeof pointer);
+        return pointer;
+    };
+    if (type == "Batch") return pointer_at(offsetof(Batch, results[0].chunks));
+    if (type == "Sums") return pointer_at(offsetof(Sums, result.chunks));
+    // These begin with the limbs of a huge number.
+    return type == "Sum" || type == "SchoolbookCarry" || type == "SpectraCarry" ? pointer_at(0) : nullptr;
+}
+
 static void run_grid(const Kernel &kernel, const Batch &batch, unsigned blocks, unsigned threads,
                      size_t dynamic_shared_bytes) {
-    if (kernel.declared.takes_batch) check_pointers(batch);
+    if (kernel.declared.argument == "Batch"sv) check_pointers(batch);
     gridDim = {blocks, 1, 1};
     blockDim = {threads, 1, 1};
     auto *shared = static_cast<unsigned char *>(dynamic_shared());
@@ -137,8 +152,9 @@ static void run_grid(const Kernel &kernel, const Batch &batch, unsigned blocks, 
     size_t rest_bytes = max_shared_bytes() - dynamic_shared_bytes;
     if (rest_bytes && (*rest != GARBAGE || memcmp(rest, rest + 1, rest_bytes - 1)))
         misuse("a kernel wrote past its %zu bytes of dynamic shared memory", dynamic_shared_bytes);
-    if (settings.flip_bit && kernel.declared.takes_batch && batch.results[0].chunks)
-        batch.results[0].chunks->words[0] ^= 1;
+    u32 *result = first_result(kernel.declared.argument, batch);
+    static size_t launches;
+    if (result && (++launches == settings.flip_at || settings.flip_bit)) *result ^= 1, trace_event("flipped");
 }
 
 EXPORT Result cuLaunchKernel(Kernel *kernel, unsigned blocks, unsigned grid_y, unsigned grid_z,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -77,6 +78,26 @@ static bool run(std::vector<std::string> command, std::string &output, std::stri
     return !output.empty();
 }
 
+// Tests that empty the library's cache again and again have the compiler's output kept in a folder.
+static bool compile(Program &program, std::vector<std::string> command, std::string &object) {
+    std::string input = std::to_string(SOURCES_CHECKSUM);
+    for (auto &[name, text] : program.files) input += name + text;
+    for (std::string &option : command) input += option;
+    const char *folder = getenv("CUDA_EMULATOR_KEEP");
+    std::string kept = folder ? fs::path(folder) / std::to_string(std::hash<std::string>()(input)) : "";
+    if (int file = open(kept.c_str(), O_RDONLY | O_CLOEXEC); file >= 0)
+        return object = read_and_close(file), true;
+
+    command.insert(command.begin(), {script(), write_sources(program)});
+    if (!run(command, object, program.log)) return false;
+    if (folder) {
+        std::string part = kept + "." + std::to_string(gettid());
+        fs::create_directories(folder);
+        if (std::ofstream(part) << object << std::flush) fs::rename(part, kept);
+    }
+    return true;
+}
+
 // No real NVRTC has such a minor version, and it changes with the emulator's sources, so a cache that is
 // keyed by it holds no image of another compiler.
 EXPORT Status nvrtcVersion(int *major, int *minor) {
@@ -127,9 +148,8 @@ EXPORT Status nvrtcCompileProgram(Program *program, int option_count, const char
             misuse("NVRTC's option %s is not emulated", option.c_str());
         }
     }
-    command.insert(command.begin(), {script(), write_sources(*program)});
     std::string object;
-    if (!run(command, object, program->log)) return Status::COMPILATION;
+    if (!compile(*program, command, object)) return Status::COMPILATION;
     ImageHeader header{ImageHeader::MAGIC, object.size()};
     program->image = std::string(reinterpret_cast<char *>(&header), sizeof header) + object;
     return Status::SUCCESS;

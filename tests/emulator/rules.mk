@@ -3,7 +3,8 @@
 
 EMULATOR := target/emulator
 EMULATOR_SOURCES := $(sort $(wildcard tests/emulator/*.cc))
-EMULATOR_HEADERS := $(sort $(wildcard tests/emulator/*.h)) tests/emulator/device/runtime.h kernels/batch.cuh
+EMULATOR_HEADERS := $(sort $(wildcard tests/emulator/*.h)) tests/emulator/device/runtime.h kernels/batch.cuh \
+	kernels/float/blas.cuh
 # What shapes a compiled kernel, besides its own source.
 EMULATOR_COMPILER := tests/emulator/compile $(sort $(wildcard tests/emulator/device/*))
 
@@ -25,7 +26,7 @@ $(EMULATOR)/libcuda.so: $(EMULATOR_SOURCES:tests/emulator/%.cc=$(EMULATOR)/%.o) 
 
 $(EMULATOR)/%.o: tests/emulator/%.cc $(EMULATOR_HEADERS) | need-cxx
 	@mkdir -p $(@D)
-	g++ -std=c++17 -O2 $(WARNINGS) -fPIC -fvisibility=hidden -fcf-protection=none $(DEFINES) -c $< -o $@
+	g++ -std=c++17 -O2 $(WARNINGS) -fPIC -fvisibility=hidden -fcf-protection=none -Ikernels $(DEFINES) -c $< -o $@
 
 $(EMULATOR)/nvrtc.o: $(EMULATOR_COMPILER)
 $(EMULATOR)/nvrtc.o: DEFINES = -DSOURCES_CHECKSUM=$(firstword $(shell cat $(EMULATOR_COMPILER) | cksum))

@@ -39,6 +39,10 @@ static int open_trace() {
 // Opened on loading, so that no file means that nobody so much as looked for CUDA.
 static const int trace = open_trace();
 
+void trace_event(const char *text) {
+    if (trace >= 0) dprintf(trace, "# %s\n", text);
+}
+
 bool call_fails(const char *name) {
     static std::atomic<size_t> calls;
     size_t position = ++calls;

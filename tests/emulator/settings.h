@@ -18,11 +18,15 @@ struct Settings {
     size_t memory = setting("MEMORY", size_t{1} << 30);
     size_t fail_at = setting("FAIL_AT", 0);
     size_t fail_from = setting("FAIL_FROM", -1);
+    size_t fail_with = setting("FAIL_WITH", 999);
     size_t flip_bit = setting("FLIP_BIT", 0);
+    size_t flip_at = setting("FLIP_AT", 0);
 };
 inline const Settings settings;
 
 // Counts and traces a call of the driver or of NVRTC, and tells whether it is one that must fail.
 bool call_fails(const char *name);
+// Adds a line to the trace that is no call.
+void trace_event(const char *text);
 
 } // namespace emulator

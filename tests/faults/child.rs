@@ -26,6 +26,8 @@ impl Child {
         command.args(["--exact", &format!("workloads::{workload}"), "--nocapture"]);
         command.env("GMPGPU_BACKEND", backend).env("GMPGPU_REPORT", folder.path().join("report"));
         command.env("CUDA_EMULATOR_TRACE", folder.path().join("trace")).env("RUST_BACKTRACE", "0");
+        command
+            .env("CUDA_EMULATOR_KEEP", Path::new(&env::var_os("XDG_CACHE_HOME").unwrap()).join("compiled"));
         // A large card beside a small host, so that `auto` chooses the same on any machine.
         command.env("CUDA_EMULATOR_MULTIPROCESSORS", "132").env("GMPGPU_THREADS", "1");
         Child { command, folder }

@@ -20,8 +20,8 @@
 #define EMULATOR_ENTRY(kernel, Argument, ...)                                                                \
     static_assert(sizeof(Argument) > 16 && sizeof(Argument) <= sizeof(Batch),                                \
                   "it must travel as a Batch does");                                                         \
-    extern "C" __global__ const emulator::Entry kernel##_entry = {                                           \
-        EMULATOR_FIRST(__VA_ARGS__, 0), sizeof(Argument), __is_same(Argument, Batch)};
+    extern "C" __global__ const emulator::Entry kernel##_entry = {EMULATOR_FIRST(__VA_ARGS__, 0),            \
+                                                                  sizeof(Argument), #Argument};
 
 extern "C" {
 [[gnu::visibility("hidden")]] extern char __bss_start[], _end[];

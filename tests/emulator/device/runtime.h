@@ -18,7 +18,8 @@ constexpr unsigned char GARBAGE = 0xa5;
 // What a kernel with launch bounds says of itself.
 struct Entry {
     unsigned max_threads, argument_bytes;
-    bool takes_batch;
+    // The name of its argument's type.
+    const char *argument;
 };
 
 // Reads and writes the slots of the `lanes` that take part. It runs once for all of them.
