@@ -26,7 +26,7 @@ FUZZ_ASAN := detect_stack_use_after_return=0:check_printf=0:quarantine_size_mb=3
 fuzz = mkdir -p $(FUZZ)/$1-$2 && $(ON_EMULATOR) LD_LIBRARY_PATH=$(EMULATOR):$(dir $(FUZZED_LIBRARY)) \
 	GMPGPU_BACKEND=$2 GMPGPU_DEFER=all GMPGPU_HUGE_LIMBS=$(FUZZ_HUGE_LIMBS) ASAN_OPTIONS=$(FUZZ_ASAN) \
 	$(FUZZ)/x86_64-unknown-linux-gnu/release/$1 -max_total_time=$$(($(FUZZ_SECONDS) / 2)) -max_len=200 -len_control=0 \
-	-entropic=0 -detect_leaks=0 -print_final_stats=1 -artifact_prefix=$(FUZZ)/$1-$2- $(ARGS) $(FUZZ)/$1-$2
+	-rss_limit_mb=4096 -entropic=0 -detect_leaks=0 -print_final_stats=1 -artifact_prefix=$(FUZZ)/$1-$2- $(ARGS) $(FUZZ)/$1-$2
 
 soak: fuzz
 fuzz: fuzz-programs fuzz-formats

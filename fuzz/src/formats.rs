@@ -164,9 +164,10 @@ impl<'a> Call<'a> {
             usual => usual.into(),
         };
         let last = self.letter("ddiouxXeEfgGncsp[[%y");
-        // GMP skips an `a`, which is a conversion to the C library.
+        // To the C library, `a` and `F` are conversions, which would store a float in GMP's own variable.
         let is_gmps = "ZQF".contains(size_of(&middle)) && !"csp[%y".contains(last);
         let skipped = if is_gmps { self.input.pick(&["", "", "", "a"]) } else { "" };
+        let middle = if is_gmps || !middle.contains('*') { middle } else { middle.replace('F', "") };
         self.format += &format!(" %{skipped}{middle}{last}");
         if last == '[' {
             self.format += self.input.pick(&["0-9", "^ ", "]0-9", "^] ", "%0-9"]);
