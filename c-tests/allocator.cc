@@ -1,10 +1,11 @@
 // The program's allocator runs on its own threads only, with the right sizes, and may throw.
 
+#include <csignal>
 #include <functional>
 #include <new>
 
 #include "harness/allocator.h"
-#include "harness/queue.h"
+#include "harness/workload.h"
 
 namespace {
 
@@ -27,7 +28,15 @@ void run_and_free_batches() {
 
 int allocations_until_throw = -1;
 
+// A collector may have to stop this thread by a signal, and a jump must not leave signals blocked.
+void check_signals_open() {
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+    CHECK(!sigismember(&blocked, SIGINT));
+}
+
 void *throwing_allocate(size_t size) {
+    check_signals_open();
     if (allocations_until_throw-- == 0) throw std::bad_alloc();
     return strict_allocate(size);
 }
@@ -41,6 +50,7 @@ bool throws_after(int allocations, const std::function<void()> &call) {
         thrown = true;
     }
     allocations_until_throw = -1;
+    check_signals_open();
     return thrown;
 }
 
@@ -93,6 +103,18 @@ QUEUE_TEST(exception_from_the_allocator_loses_nothing) {
     check_batch(batch);
     free_batch(batch);
     CHECK(live_blocks == 0);
+}
+
+QUEUE_TEST(exception_at_any_allocation_of_any_work_leaves_the_library_working) {
+    lower_thresholds();
+    mp_set_memory_functions(throwing_allocate, strict_reallocate, strict_free);
+    // What these leave uncleared is on the heap or was never queued, so later flushes may visit it.
+    for (Use *use : {use_deferred_calls, use_vectors, use_huge_numbers}) {
+        int allocations = 0;
+        while (throws_after(allocations, use)) allocations++;
+        CHECK(allocations > 0);
+    }
+    use_everything();
 }
 
 QUEUE_TEST(allocator_runs_outside_the_librarys_lock) {

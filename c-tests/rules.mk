@@ -53,6 +53,11 @@ $(C_BUILD)/mpfr: | need-mpfr
 # A machine that only runs the tests may lack libgmpxx.
 $(C_BUILD)/gmpxx $(C_BUILD)/gmpxx_without_pkg_config: C_LIBRARIES = -lgmpgpu -l:libgmpxx.a -lgmp
 
+$(C_BUILD)/surroundings: private C_LIBRARIES += -lm -Wa,-I$(C_BUILD) -Wl,--export-dynamic-symbol=on_load
+$(C_BUILD)/surroundings: $(C_BUILD)/plugin.so
+$(C_BUILD)/plugin.so: c-tests/plugin/plugin.c $(C_BUILD)/harness.a
+	$(CC) $(CFLAGS) $(WARNINGS) -shared -fPIC $< -o $@
+
 $(C_BUILD)/readers_after_stock_gmp_h: private C_INCLUDES = -Iinclude -include stdio.h -include gmp.h
 $(C_BUILD)/readers_after_stock_gmp_h: c-tests/readers.c
 	$(c_program)

@@ -55,6 +55,8 @@ impl fmt::Display for DeviceChoice {
 pub struct Settings {
     pub backend: Backend,
     pub defer: Defer,
+    /// Whether signals are blocked for every use of the queue, however brief.
+    pub blocks_signals: bool,
     /// The fraction of device results to recompute with GMP.
     pub verify: f64,
     pub threads: usize,
@@ -83,6 +85,7 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
         // A profile is of the program as it runs with GMP.
         backend: if PROFILE.is_made() { Backend::Host } else { backend },
         defer: read("GMPGPU_DEFER", "auto, all or off", defer).unwrap_or(Defer::Auto),
+        blocks_signals: read("GMPGPU_BLOCK_SIGNALS", "0 or 1", flag).unwrap_or(false),
         verify: read("GMPGPU_VERIFY", "a fraction from 0 to 1", fraction).unwrap_or(0.0),
         threads: read("GMPGPU_THREADS", &format!("a number from 1 to {MAX_THREADS}"), threads)
             .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, NonZero::get)),
@@ -94,10 +97,11 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
 
 /// Each variable, and the value that applies.
 pub fn in_force() -> Vec<(&'static str, String)> {
-    let Settings { backend, defer, verify, threads, device, memory, nvrtc } = &*SETTINGS;
+    let Settings { backend, defer, blocks_signals, verify, threads, device, memory, nvrtc } = &*SETTINGS;
     vec![
         ("GMPGPU_BACKEND", format!("{backend:?}").to_lowercase()),
         ("GMPGPU_DEFER", format!("{defer:?}").to_lowercase()),
+        ("GMPGPU_BLOCK_SIGNALS", u8::from(*blocks_signals).to_string()),
         ("GMPGPU_REPORT", REPORT.value()),
         ("GMPGPU_PROFILE", PROFILE.value()),
         ("GMPGPU_VERIFY", verify.to_string()),
@@ -151,6 +155,10 @@ fn defer(text: &str) -> Option<Defer> {
         "off" => Some(Defer::Off),
         _ => None,
     }
+}
+
+fn flag(text: &str) -> Option<bool> {
+    matches!(text, "0" | "1").then_some(text == "1")
 }
 
 fn fraction(text: &str) -> Option<f64> {

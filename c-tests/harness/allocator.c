@@ -7,13 +7,16 @@
 #include "check.h"
 
 long live_blocks;
+static _Thread_local bool is_introduced;
+
+void introduce_thread(void) { is_introduced = true; }
 
 void *strict_allocate(size_t size) {
-    CHECK(gettid() == getpid());
+    CHECK(is_introduced || gettid() == getpid());
     size_t *header = malloc(sizeof *header + size);
     CHECK(header);
     *header = size;
-    live_blocks++;
+    __atomic_add_fetch(&live_blocks, 1, __ATOMIC_RELAXED);
     return header + 1;
 }
 
@@ -24,9 +27,9 @@ void *strict_reallocate(void *block, size_t old_size, size_t new_size) {
 }
 
 void strict_free(void *block, size_t size) {
-    CHECK(gettid() == getpid());
+    CHECK(is_introduced || gettid() == getpid());
     size_t *header = (size_t *)block - 1;
     CHECK_THAT(*header == size, "a block of %zu bytes was freed as %zu", *header, size);
-    live_blocks--;
+    __atomic_sub_fetch(&live_blocks, 1, __ATOMIC_RELAXED);
     free(header);
 }

@@ -54,6 +54,35 @@ TEST(allocator_set_behind_the_librarys_back_stays_off_its_threads) {
     CHECK(live_blocks == 0);
 }
 
+static void *(*wrapped)(size_t);
+static long wrapped_calls;
+
+static void *wrapper(size_t size) { return wrapped_calls++, wrapped(size); }
+
+TEST(program_may_wrap_the_allocator_that_gmp_gives_it_and_put_that_back) {
+    mp_set_memory_functions(strict_allocate, strict_reallocate, strict_free);
+    run_queued(new_batch(5));
+    void *(*reallocate)(void *, size_t, size_t);
+    void (*release)(void *, size_t);
+    mp_get_memory_functions(&wrapped, &reallocate, &release);
+    mp_set_memory_functions(wrapper, reallocate, release);
+    run_queued(new_batch(5));
+    long calls = wrapped_calls;
+    mp_set_memory_functions(wrapped, reallocate, release);
+    run_queued(new_batch(5));
+    CHECK(calls > 0 && wrapped_calls == calls && live_blocks == 0);
+}
+
+TEST(work_that_is_pending_at_dlclose_can_be_finished_later) {
+    OURS(gmpgpu_enable_queue)();
+    Batch *batch = new_batch(300);
+    call_on_batch(batch, OURS(mpz_powm_gpu));
+    CHECK(OURS(gmpgpu_pending)() > 0 && dlclose(library()) == 0);
+    CHECK(dlopen("libgmpgpu.so.0", RTLD_NOW) == library() && OURS(gmpgpu_flush)() == GMPGPU_OK);
+    check_batch(batch);
+    run_queued(batch);
+}
+
 TEST(dlclose_leaves_the_allocator_working) {
     mp_set_memory_functions(strict_allocate, strict_reallocate, strict_free);
     run_queued(new_batch(5));

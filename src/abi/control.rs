@@ -9,6 +9,7 @@ use super::queued::{MpfSrc, MpqSrc, MpzSrc};
 use super::wait::{self, Wait};
 use super::{enqueue, pending, process};
 use crate::engine::{Cause, Engine};
+use crate::gmp::{SignalsBlocked, with_signals_blocked};
 use crate::{queue, report};
 
 /// Every call succeeded.
@@ -49,6 +50,7 @@ thread_local! {
 /// the status is not `GMPGPU_OK`.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn gmpgpu_flush() -> c_int {
+    let _signals = SignalsBlocked::new();
     process::attach();
     let queue = queue::lock();
     let wait = Wait::begin(&queue);
@@ -86,7 +88,7 @@ pub unsafe extern "C-unwind" fn gmpgpu_wait_f(f: MpfSrc) {
 #[unsafe(no_mangle)]
 pub extern "C" fn gmpgpu_pending() -> usize {
     process::attach();
-    let mut queue = queue::lock();
+    let mut queue = queue::lock_with_signals_blocked();
     queue.start();
     queue.unfinished_calls()
 }
@@ -116,7 +118,7 @@ pub extern "C" fn gmpgpu_enable_queue() {
 #[unsafe(no_mangle)]
 pub extern "C" fn gmpgpu_backend() -> *const c_char {
     process::attach();
-    keep(&BACKEND, Engine::get().describe());
+    with_signals_blocked(|| keep(&BACKEND, Engine::get().describe()));
     kept(&BACKEND)
 }
 

@@ -4,14 +4,13 @@
 use std::cell::Cell;
 use std::ffi::c_int;
 use std::ptr;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 use super::call::{Call, Number, operand};
-use super::{binding, pending, process};
+use super::{binding, pending, process, stacks};
 use crate::cost;
 use crate::engine::{Cause, Failure, Site};
-use crate::gmp::{Limb, Mpf, Mpz};
+use crate::gmp::{Limb, Mpf, Mpz, with_signals_blocked};
 use crate::op::Op;
 use crate::queue::{self, Guard, Operand, Pending, Queue, Ticket};
 use crate::report::{self, Route};
@@ -166,13 +165,21 @@ fn promise_answer(queue: &mut Queue, answer: *mut c_int, ticket: Ticket) {
 }
 
 fn next_site(function: &'static str) -> Site {
-    static THREADS: AtomicU32 = AtomicU32::new(1);
     CALLER.with(|caller| {
         let (thread, calls) = caller.get();
-        let thread = if thread == 0 { THREADS.fetch_add(1, Relaxed) } else { thread };
+        let thread = if thread == 0 { welcome_thread() } else { thread };
         caller.set((thread, calls + 1));
         Site { function, thread, position: calls + 1 }
     })
+}
+
+/// Returns its number.
+#[cold]
+fn welcome_thread() -> u32 {
+    static THREADS: AtomicU32 = AtomicU32::new(1);
+    process::attach();
+    stacks::enlist();
+    THREADS.fetch_add(1, Relaxed)
 }
 
 pub fn is_bypassed() -> bool {
@@ -181,17 +188,21 @@ pub fn is_bypassed() -> bool {
 
 #[cold]
 fn plain_calls_miss_us() -> bool {
-    static BYPASSED: OnceLock<bool> = OnceLock::new();
-    *BYPASSED.get_or_init(|| {
-        process::attach();
+    static IS_BYPASSED: AtomicBool = AtomicBool::new(false);
+    if IS_BYPASSED.load(Relaxed) || !process::may_wait_for_threads() {
+        return true;
+    }
+    with_signals_blocked(|| {
         if binding::calls_reach_us() {
             enable_queue();
             return false;
         }
-        report::warn(format_args!(
-            "plain GMP calls do not pass through gmpgpu, so _gpu and deferred calls run at once on the host; \
-             link -lgmpgpu before -lgmp, or call gmpgpu_enable_queue() if it is opened with dlopen"
-        ));
+        if !IS_BYPASSED.swap(true, Relaxed) {
+            report::warn(format_args!(
+                "plain GMP calls do not pass through gmpgpu, so _gpu and deferred calls run at once on the host; \
+                 link -lgmpgpu before -lgmp, or call gmpgpu_enable_queue() if it is opened with dlopen"
+            ));
+        }
         true
     })
 }

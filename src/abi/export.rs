@@ -9,6 +9,7 @@ use super::operand::{self, Operand};
 use super::x86_64::{Arguments, profiled_path, slow_path};
 use super::{process, profile, token, wait};
 use crate::gmp::{self, Symbol};
+use crate::queue;
 use crate::report::PROFILE;
 
 #[repr(C)]
@@ -65,6 +66,10 @@ impl Row {
 pub unsafe extern "C-unwind" fn prepare(row: &Row, arguments: &Arguments) -> *mut c_void {
     // GMP may call its own functions through our exports, also on our threads, where nothing is pending.
     if token::ANY_ISSUED.load(Ordering::Relaxed) && !gmp::on_our_thread() {
+        // A handler that calls `exit` in the middle of a copy runs destructors, which must not hang.
+        if matches!(row.operands, [Operand::Clear(_) | Operand::ClearList(_)]) && queue::is_held_here() {
+            return leave_uncleared as *mut c_void;
+        }
         wait::on_behalf_of(row.function(), || unsafe { operand::settle(row.operands, *arguments) });
     }
     if row.target.load(Ordering::Acquire) == slow_path as *mut c_void {
@@ -74,6 +79,8 @@ pub unsafe extern "C-unwind" fn prepare(row: &Row, arguments: &Arguments) -> *mu
     let target = row.target.load(Ordering::Relaxed);
     if target.is_null() { row.onward() } else { target }
 }
+
+extern "C" fn leave_uncleared() {}
 
 macro_rules! exports {
     ($($operands:tt: $($name:ident $(=> $replacement:path)?),+;)*) => {$($(

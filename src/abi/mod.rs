@@ -20,6 +20,7 @@ mod profile;
 mod python;
 mod queued;
 mod replaced;
+mod stacks;
 mod table;
 mod token;
 mod vector;

@@ -32,6 +32,23 @@ pub fn own_span() -> Range<usize> {
     span((own_span as *const ()).addr())
 }
 
+/// The return addresses on the calling thread's stack, innermost first.
+pub fn callers() -> impl Iterator<Item = usize> {
+    let mut frames = [ptr::null_mut(); 64];
+    // SAFETY: the array has that length.
+    let count = unsafe { libc::backtrace(frames.as_mut_ptr(), frames.len() as i32) };
+    frames.into_iter().take(count as usize).map(|frame| frame.addr())
+}
+
+/// Whether this thread is in a constructor or a destructor of a library.
+pub fn is_called_by_loader() -> bool {
+    unsafe extern "C" {
+        fn __tls_get_addr();
+    }
+    let loader = span((__tls_get_addr as *const ()).addr());
+    callers().any(|address| loader.contains(&address))
+}
+
 pub fn program() -> OsString {
     env::current_exe().unwrap_or_default().into()
 }

@@ -13,7 +13,7 @@ use super::wait::Wait;
 use super::x86_64::{Intent, prefetch};
 use super::{process, token};
 use crate::engine::{Cause, Failure, Site};
-use crate::gmp::{Limb, Mpz, memory};
+use crate::gmp::{Limb, Mpz, SignalsBlocked, memory, with_signals_blocked, with_signals_open};
 use crate::number::IntRef;
 use crate::queue::{self, Account, Buffer, Guard, Pending, Queue, Ticket, WindowNumber};
 use crate::report;
@@ -59,7 +59,7 @@ pub unsafe fn read(z: *const Mpz) {
 
 #[cold]
 unsafe fn wait_and_deliver(z: *const Mpz) {
-    let (mut queue, mut wait) = (queue::lock(), None);
+    let (mut queue, mut wait, mut signals) = (queue::lock(), None, None);
     while let Some((_, pending)) = unsafe { find(&queue, z) } {
         match &pending.outcome {
             Some(Err(failure)) => {
@@ -69,6 +69,7 @@ unsafe fn wait_and_deliver(z: *const Mpz) {
             }
             Some(Ok(_)) => {}
             None => {
+                signals = signals.or_else(SignalsBlocked::new);
                 report::FLUSHES.add(1);
                 wait = Wait::begin(&queue);
                 queue::with_account(Account::settle);
@@ -76,14 +77,16 @@ unsafe fn wait_and_deliver(z: *const Mpz) {
         }
         queue = unsafe { advance(queue, z.cast_mut(), |_| true) };
     }
-    drop(queue);
+    drop((queue, signals));
     wait.into_iter().for_each(Wait::end);
 }
 
 fn raise(failure: &Failure) -> ! {
-    report::warn(format_args!("the program read the result of a call that failed: {failure}"));
+    with_signals_blocked(|| {
+        report::warn(format_args!("the program read the result of a call that failed: {failure}"))
+    });
     if let Cause::Domain(_) = failure.cause {
-        unsafe { libc::raise(libc::SIGFPE) };
+        with_signals_open(|| unsafe { libc::raise(libc::SIGFPE) });
     }
     std::process::abort()
 }
@@ -126,6 +129,7 @@ pub unsafe fn swap(a: *mut Mpz, b: *mut Mpz, swap_rest: impl FnOnce()) {
 /// Finishes all calls so far and delivers their values, a failed one as 0.
 pub fn deliver_all() {
     if process::is_attached() {
+        let _signals = SignalsBlocked::new();
         let queue = queue::lock();
         let wait = Wait::begin(&queue);
         drop(deliver_through(queue));
@@ -133,7 +137,8 @@ pub fn deliver_all() {
     }
 }
 
-/// As [`deliver_all`]; also returns the number of the first window that it did not wait for.
+/// As [`deliver_all`]; also returns the number of the first window that it did not wait for. Signals
+/// must be blocked.
 pub fn deliver_through(queue: Guard) -> (Guard, WindowNumber) {
     let (mut queue, end) = queue::start_flush(queue);
     // Earlier windows are delivered while the last still runs. It has the reused temporaries.

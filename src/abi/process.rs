@@ -1,44 +1,80 @@
-//! Our part in the life of the process: `fork` and `exit`. Nothing is set up before the first use.
+//! Our part in the life of the process: loading, the first use, `fork` and `exit`.
 
 use std::cell::Cell;
+use std::io::{self, StderrLock};
 use std::mem::ManuallyDrop;
-use std::sync::Once;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::LazyLock;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
-use super::{objects, profile};
+use super::{objects, profile, stacks};
 use crate::engine::{self, Engine};
+use crate::gmp::with_signals_blocked;
 use crate::queue::{self, Guard};
 use crate::report::{self, PROFILE, Process, REPORT};
+use crate::settings::SETTINGS;
 
-static ATTACHED: Once = Once::new();
+static IS_ATTACHED: AtomicBool = AtomicBool::new(false);
 /// The id of the process that first called the library, which may be the parent of this one.
 static FIRST_CALLER: AtomicU32 = AtomicU32::new(0);
 
+/// The locks that a child needs, which no other thread may hold when it is forked.
+type Locks = (StderrLock<'static>, Guard);
+
 thread_local! {
     // Without a destructor it outlives the thread's other locals, so an exit handler may fork.
-    static HELD_ACROSS_FORK: ManuallyDrop<Cell<Option<Guard>>> = const { ManuallyDrop::new(Cell::new(None)) };
+    static HELD_ACROSS_FORK: ManuallyDrop<Cell<Option<Locks>>> = const { ManuallyDrop::new(Cell::new(None)) };
     static MAIN_THREAD: MainThread = const { MainThread };
 }
+
+/// Fork handlers nest, with the first registered innermost. The program's may then use the queue, or take a
+/// mutex under which its other threads do.
+#[used]
+#[unsafe(link_section = ".init_array")]
+static LOAD: extern "C" fn() = load;
 
 /// Runs after the program's own exit handlers, which may still queue calls.
 #[used]
 #[unsafe(link_section = ".fini_array")]
 static PUBLISH_REPORT: extern "C" fn() = publish_report;
 
+extern "C" fn load() {
+    // Both of these allocate, so a replacement for malloc has its own fork handlers inside ours.
+    watch_for_exit();
+    drop(queue::lock_with_signals_blocked());
+    // SAFETY: the library is never unloaded.
+    unsafe { libc::pthread_atfork(Some(before_fork), Some(after_fork_in_parent), Some(after_fork_in_child)) };
+}
+
+/// Comes before any use of the settings, the queue or the engine.
+#[inline]
 pub fn attach() {
-    ATTACHED.call_once(|| {
-        note_gmp_call();
-        Engine::get();
-        // The first pool's threads would set this up, and a child forked meanwhile would wait for them for ever.
-        crossbeam_epoch::default_collector();
-        // SAFETY: the library is never unloaded.
-        unsafe {
-            libc::pthread_atfork(Some(before_fork), Some(after_fork_in_parent), Some(after_fork_in_child))
-        };
-        if unsafe { libc::gettid() == libc::getpid() } {
-            MAIN_THREAD.with(|_| {});
-        }
-    });
+    if !is_attached() {
+        with_signals_blocked(set_up);
+    }
+}
+
+/// A child forked in the middle of a one-time set-up would wait for its end for ever. So all of those
+/// happen here, under the lock that `fork` takes.
+#[cold]
+fn set_up() {
+    watch_for_exit();
+    let _queue = queue::lock_with_signals_blocked();
+    note_gmp_call();
+    LazyLock::force(&SETTINGS);
+    Engine::get();
+    crossbeam_epoch::default_collector();
+    IS_ATTACHED.store(true, Release);
+}
+
+/// The loader holds its lock while it runs a library's constructors, and a new thread needs that lock. So
+/// work stays with its caller until one has come from elsewhere; looking every time would cost too much.
+pub fn may_wait_for_threads() -> bool {
+    static IS_LOADED: AtomicBool = AtomicBool::new(false);
+    if !IS_LOADED.load(Relaxed) && !with_signals_blocked(objects::is_called_by_loader) {
+        IS_LOADED.store(true, Relaxed);
+    }
+    IS_LOADED.load(Relaxed)
 }
 
 pub fn note_gmp_call() {
@@ -49,11 +85,17 @@ pub fn note_gmp_call() {
 }
 
 pub fn is_attached() -> bool {
-    ATTACHED.is_completed()
+    IS_ATTACHED.load(Acquire)
+}
+
+fn watch_for_exit() {
+    if unsafe { libc::gettid() == libc::getpid() } {
+        let _ = MAIN_THREAD.try_with(|_| {});
+    }
 }
 
 /// `exit` drops the calling thread's locals before it runs any handler. That is the only moment
-/// sure to precede the destructors that NVRTC registers in the middle of a compile.
+/// sure to precede the destructors that CUDA and NVRTC register while they start.
 struct MainThread;
 
 impl Drop for MainThread {
@@ -86,7 +128,10 @@ extern "C" fn publish_report() {
 }
 
 extern "C" fn before_fork() {
-    HELD_ACROSS_FORK.with(|held| held.set(Some(queue::lock())));
+    if !queue::is_held_here() {
+        let queue = queue::lock_with_signals_blocked();
+        HELD_ACROSS_FORK.with(|held| held.set(Some((io::stderr().lock(), queue))));
+    }
 }
 
 extern "C" fn after_fork_in_parent() {
@@ -94,9 +139,14 @@ extern "C" fn after_fork_in_parent() {
 }
 
 extern "C" fn after_fork_in_child() {
-    Engine::get().restart_after_fork();
-    report::restart_after_fork();
-    if let Some(mut queue) = HELD_ACROSS_FORK.with(|held| held.take()) {
-        queue.restart_after_fork();
+    let locks = HELD_ACROSS_FORK.with(|held| held.take());
+    if is_attached() {
+        Engine::get().restart_after_fork();
+        queue::restart_after_fork();
+        report::restart_after_fork();
+    }
+    if let Some((error, mut queue)) = locks {
+        drop(error);
+        queue.forget_other_stacks(stacks::own());
     }
 }

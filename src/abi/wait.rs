@@ -1,7 +1,6 @@
 //! Tells the report who waited for the queue: in which function, called from where, and for how long.
 
 use std::cell::Cell;
-use std::ptr;
 use std::time::Instant;
 
 use super::objects;
@@ -45,10 +44,7 @@ impl Wait {
 
 /// The first return address outside this library, or 0.
 fn caller() -> usize {
-    let mut frames = [ptr::null_mut(); 32];
-    // SAFETY: the array has that length.
-    unsafe { libc::backtrace(frames.as_mut_ptr(), frames.len() as i32) };
     let own = objects::own_span();
-    let addresses = frames.iter().map(|frame| frame.addr());
+    let addresses = objects::callers();
     addresses.skip_while(|address| !own.contains(address)).find(|address| !own.contains(address)).unwrap_or(0)
 }

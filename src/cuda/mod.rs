@@ -66,6 +66,7 @@ impl Device {
     pub fn open(choice: DeviceChoice, memory_cap: Option<usize>) -> Result<Self, Error> {
         exit::guarded(|| {
             let driver = Driver::start()?;
+            exit::register();
             let ordinal = choice.among(driver.devices);
             let (name, card) = driver.suitable_card(ordinal)?;
             let nvrtc = Nvrtc::find(Target { capability: Some(card.capability), cuda: Some(driver.cuda.0) })?;

@@ -79,11 +79,10 @@ impl Engine {
 
     /// Starts the device if the settings allow one, and says where batches can run.
     pub fn describe(&'static self) -> String {
-        let device =
-            spawn("gmpgpu-start", || self.accelerator.describe()).ok().and_then(|thread| thread.join().ok());
+        let device = self.send(|| self.accelerator.describe()).wait();
         let threads = self.host.threads();
         let host = format!("host: {threads} thread{}", if threads == 1 { "" } else { "s" });
-        device.flatten().unwrap_or(host)
+        device.unwrap_or(host)
     }
 }
 

@@ -1,7 +1,6 @@
 //! GMP's floats, and the integer from which `mpf_get_str` takes their digits.
 
 use std::ffi::{c_int, c_long};
-use std::sync::LazyLock;
 
 use super::{Limb, Symbol, version};
 use crate::float::FloatRef;
@@ -71,10 +70,9 @@ impl Expansion {
     /// The base is from 3 to 62; asking for 0 digits is asking for all.
     pub fn of(x: &Mpf, base: u32, digits: usize) -> Option<Self> {
         static TABLE: Symbol = Symbol::new("__gmpn_bases\0");
-        static IS_KNOWN: LazyLock<bool> =
-            LazyLock::new(|| matches!(version().to_bytes(), [b'6', b'.', b'2' | b'3', b'.', ..]));
+        let is_known = matches!(version().to_bytes(), [b'6', b'.', b'2' | b'3', b'.', ..]);
         // SAFETY: in these releases the table has such a row for each base to 256.
-        let row = IS_KNOWN.then(|| unsafe { &*TABLE.address().cast::<Logarithms>().add(base as usize) })?;
+        let row = is_known.then(|| unsafe { &*TABLE.address().cast::<Logarithms>().add(base as usize) })?;
         let times = |count: u64, fraction: u64| ((u128::from(count) * u128::from(fraction)) >> 64) as u64;
 
         let all = times(64 * (x.precision as u64 - 1), row.of_two) as usize + 2;

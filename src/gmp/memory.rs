@@ -6,7 +6,7 @@ use std::mem::transmute;
 use std::ptr;
 use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 
-use super::{Limb, Symbol, on_our_thread, real};
+use super::{Limb, Symbol, on_our_thread, real, with_signals_open};
 
 /// The addresses of an allocator's three functions, in the order of `mp_set_memory_functions`.
 pub type Allocator = [*mut c_void; 3];
@@ -30,14 +30,24 @@ static DEFAULT: [Symbol; 3] = [
     Symbol::new("__gmp_default_reallocate\0"),
     Symbol::new("__gmp_default_free\0"),
 ];
+
+/// A program that asks the system's GMP for its allocator gets a dispatcher, which it may wrap, or put back
+/// later. So each custom function has one of its own for good. Any beyond these share the last.
+const DISPATCHERS: usize = 8;
+
+macro_rules! dispatchers {
+    ($($number:literal)*) => {[$([
+        AtomicPtr::new(dispatch_allocate::<$number> as *mut c_void),
+        AtomicPtr::new(dispatch_reallocate::<$number> as *mut c_void),
+        AtomicPtr::new(dispatch_free::<$number> as *mut c_void),
+    ]),*]};
+}
+
 /// A static, because a function's address is compared and could differ from one mention to the next.
-static DISPATCHER: [AtomicPtr<c_void>; 3] = [
-    AtomicPtr::new(dispatch_allocate as *mut c_void),
-    AtomicPtr::new(dispatch_reallocate as *mut c_void),
-    AtomicPtr::new(dispatch_free as *mut c_void),
-];
-/// What the dispatcher calls on the program's threads.
-static BEHIND_DISPATCHER: [AtomicPtr<c_void>; 3] = [const { AtomicPtr::new(ptr::null_mut()) }; 3];
+static DISPATCHER: [[AtomicPtr<c_void>; 3]; DISPATCHERS] = dispatchers!(0 1 2 3 4 5 6 7);
+/// What each dispatcher calls on the program's threads; null while it is free.
+static BEHIND_DISPATCHER: [[AtomicPtr<c_void>; 3]; DISPATCHERS] =
+    [const { [const { AtomicPtr::new(ptr::null_mut()) }; 3] }; DISPATCHERS];
 /// Whether our threads may be inside GMP. Until then a custom allocator pays for no dispatch.
 static SHARED: AtomicBool = AtomicBool::new(false);
 
@@ -78,8 +88,8 @@ pub fn guard() {
 pub fn program_allocator() -> Allocator {
     let current = installed();
     std::array::from_fn(|which| {
-        let dispatched = current[which] == DISPATCHER[which].load(Ordering::Relaxed);
-        if dispatched { BEHIND_DISPATCHER[which].load(Ordering::Acquire) } else { current[which] }
+        let behind = |number: usize| BEHIND_DISPATCHER[number][which].load(Ordering::Acquire);
+        dispatcher_number(which, current[which]).map_or(current[which], behind)
     })
 }
 
@@ -94,12 +104,24 @@ pub unsafe fn set_program_allocator(mut allocator: Allocator) {
 
 /// Puts a custom `function` behind the dispatcher, and returns what GMP is to call for it.
 fn behind_dispatcher(which: usize, function: *mut c_void) -> *mut c_void {
-    let dispatcher = DISPATCHER[which].load(Ordering::Relaxed);
-    if function.is_null() || function == dispatcher || function == DEFAULT[which].address() {
+    if function.is_null()
+        || function == DEFAULT[which].address()
+        || dispatcher_number(which, function).is_some()
+    {
         return function;
     }
-    BEHIND_DISPATCHER[which].store(function, Ordering::Release);
-    dispatcher
+    let serves = |&number: &usize| {
+        let behind = &BEHIND_DISPATCHER[number][which];
+        let claim = behind.compare_exchange(ptr::null_mut(), function, Ordering::AcqRel, Ordering::Acquire);
+        claim.is_ok() || claim == Err(function)
+    };
+    let number = (0..DISPATCHERS).find(serves).unwrap_or(DISPATCHERS - 1);
+    BEHIND_DISPATCHER[number][which].store(function, Ordering::Release);
+    DISPATCHER[number][which].load(Ordering::Relaxed)
+}
+
+fn dispatcher_number(which: usize, function: *mut c_void) -> Option<usize> {
+    DISPATCHER.iter().position(|dispatcher| dispatcher[which].load(Ordering::Relaxed) == function)
 }
 
 fn installed() -> Allocator {
@@ -113,18 +135,29 @@ unsafe fn install([allocate, reallocate, free]: Allocator) {
     unsafe { __gmp_set_memory_functions(allocate, reallocate, free) }
 }
 
-fn for_this_thread(which: usize) -> *mut c_void {
-    if on_our_thread() { DEFAULT[which].address() } else { BEHIND_DISPATCHER[which].load(Ordering::Acquire) }
+/// The program's allocator may jump away, or wait for a collector that stops threads by signals.
+#[inline]
+fn dispatch<T>(number: usize, which: usize, call: impl FnOnce(*mut c_void) -> T) -> T {
+    if on_our_thread() {
+        return call(DEFAULT[which].address());
+    }
+    with_signals_open(|| call(BEHIND_DISPATCHER[number][which].load(Ordering::Acquire)))
 }
 
-unsafe extern "C-unwind" fn dispatch_allocate(size: usize) -> *mut c_void {
-    unsafe { transmute::<*mut c_void, Allocate>(for_this_thread(ALLOCATE))(size) }
+unsafe extern "C-unwind" fn dispatch_allocate<const N: usize>(size: usize) -> *mut c_void {
+    dispatch(N, ALLOCATE, |function| unsafe { transmute::<*mut c_void, Allocate>(function)(size) })
 }
 
-unsafe extern "C-unwind" fn dispatch_reallocate(block: *mut c_void, old: usize, new: usize) -> *mut c_void {
-    unsafe { transmute::<*mut c_void, Reallocate>(for_this_thread(REALLOCATE))(block, old, new) }
+unsafe extern "C-unwind" fn dispatch_reallocate<const N: usize>(
+    block: *mut c_void,
+    old: usize,
+    new: usize,
+) -> *mut c_void {
+    dispatch(N, REALLOCATE, |function| unsafe {
+        transmute::<*mut c_void, Reallocate>(function)(block, old, new)
+    })
 }
 
-unsafe extern "C-unwind" fn dispatch_free(block: *mut c_void, size: usize) {
-    unsafe { transmute::<*mut c_void, Free>(for_this_thread(FREE))(block, size) }
+unsafe extern "C-unwind" fn dispatch_free<const N: usize>(block: *mut c_void, size: usize) {
+    dispatch(N, FREE, |function| unsafe { transmute::<*mut c_void, Free>(function)(block, size) })
 }

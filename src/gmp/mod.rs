@@ -10,7 +10,9 @@ pub mod digits;
 pub mod double;
 mod float;
 mod loan;
+mod lock;
 pub mod memory;
+mod signals;
 mod sums;
 mod symbol;
 mod thread;
@@ -23,9 +25,11 @@ pub use apply::{Calculator, apply};
 pub use apply_float::apply_float;
 pub use float::{Expansion, Mpf};
 pub use loan::{Loan, lending};
+pub use lock::{Event, Guard, Lock};
+pub use signals::{SignalsBlocked, with_signals_blocked, with_signals_open};
 pub(crate) use symbol::real;
 pub use symbol::{Symbol, file, file_of, is_privileged, version};
-pub use thread::{STACK_BYTES, adopt_thread, on_our_thread, pool, side_pool, with_signals_blocked};
+pub use thread::{STACK_BYTES, adopt_thread, on_our_thread, pool, side_pool};
 
 /// `__mpz_struct`.
 #[repr(C)]

@@ -43,10 +43,10 @@ impl Symbol {
 /// Asks libgmp's own handle, since `RTLD_NEXT` finds nothing when we are opened with `dlopen`.
 fn find(name: &CStr) -> *mut c_void {
     // SAFETY: both strings end with a NUL, and libgmp stays loaded as our dependency.
-    unsafe {
+    super::with_signals_blocked(|| unsafe {
         let library = libc::dlopen(c"libgmp.so.10".as_ptr(), libc::RTLD_LAZY);
         if library.is_null() { library } else { libc::dlsym(library, name.as_ptr()) }
-    }
+    })
 }
 
 /// The `gmp_version` of the system's GMP.

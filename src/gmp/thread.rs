@@ -1,15 +1,21 @@
 //! Tells our threads from the program's, whose allocator and signal handlers must never run on ours.
 
 use std::cell::Cell;
-use std::mem::MaybeUninit;
-use std::ptr;
+use std::ffi::c_int;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use super::signals;
 use crate::settings::SETTINGS;
 
 /// GMP keeps temporaries on the stack, so our threads get as much as a main thread has.
 pub const STACK_BYTES: usize = 8 << 20;
+
+const FE_DFL_ENV: isize = -1;
+
+unsafe extern "C" {
+    safe fn fesetenv(environment: isize) -> c_int;
+}
 
 thread_local! {
     static OURS: Cell<bool> = const { Cell::new(false) };
@@ -18,6 +24,9 @@ thread_local! {
 /// Marks the calling thread as ours. It must come before the thread's first call into GMP.
 pub fn adopt_thread() {
     OURS.set(true);
+    signals::block_for_good();
+    // It has inherited the rounding and the traps of the thread that started it.
+    fesetenv(FE_DFL_ENV);
 }
 
 pub fn on_our_thread() -> bool {
@@ -34,24 +43,4 @@ pub fn pool(name: &'static str, threads: usize) -> Option<ThreadPool> {
 /// compile takes a few hundred megabytes.
 pub fn side_pool(name: &'static str) -> Option<ThreadPool> {
     pool(name, SETTINGS.threads.min(8))
-}
-
-/// Runs `action` with every signal blocked. Threads that it spawns inherit the mask.
-pub fn with_signals_blocked<T>(action: impl FnOnce() -> T) -> T {
-    struct Restore(libc::sigset_t);
-    impl Drop for Restore {
-        fn drop(&mut self) {
-            // SAFETY: the set came from `pthread_sigmask`.
-            unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &self.0, ptr::null_mut()) };
-        }
-    }
-
-    let (mut all, mut before) = (MaybeUninit::zeroed(), MaybeUninit::zeroed());
-    // SAFETY: zeros are a valid set, and neither call can fail with these arguments.
-    let _restore = unsafe {
-        libc::sigfillset(all.as_mut_ptr());
-        libc::pthread_sigmask(libc::SIG_BLOCK, all.as_ptr(), before.as_mut_ptr());
-        Restore(before.assume_init())
-    };
-    action()
 }

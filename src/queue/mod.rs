@@ -12,15 +12,18 @@ mod sum;
 mod worker;
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::ops::Range;
+use std::sync::{Arc, LazyLock};
 
 use slotmap::SlotMap;
 
 use crate::engine::{Failure, Outcome, Site};
 use crate::float::FloatRef;
+use crate::gmp::{Event, Lock};
 use crate::number::{Int, IntRef, Limb};
 use crate::op::{self, MAX_ARITY, Naturals, Op, Widths};
 use crate::plan::ValueId;
+use crate::settings::SETTINGS;
 use crate::{cost, gmp, report};
 use answers::Answers;
 pub use batch::Batch;
@@ -30,6 +33,7 @@ use homes::Homes;
 pub use homes::{HOME_COUNTS, may_be_home};
 pub use patience::{Account, Price, with_account};
 use sum::Sum;
+pub use worker::restart_after_fork;
 use worker::{Job, Workers};
 
 slotmap::new_key_type! {
@@ -117,6 +121,8 @@ pub struct Queue {
     values: SlotMap<Ticket, Pending>,
     pub homes: Homes,
     pub answers: Answers,
+    /// Of the threads that have queued calls.
+    pub stacks: Vec<Range<usize>>,
     failures: Failures,
     /// The window that takes new calls, and its number.
     draft: Draft,
@@ -132,31 +138,34 @@ pub struct Queue {
     workers: Workers,
 }
 
-pub type Guard = MutexGuard<'static, Queue>;
+pub type Guard = gmp::Guard<Queue>;
 
-static QUEUE: LazyLock<Mutex<Queue>> = LazyLock::new(Mutex::default);
-static WINDOW_FINISHED: Condvar = Condvar::new();
+static QUEUE: LazyLock<Lock<Queue>> = LazyLock::new(|| Lock::new(Queue::default()));
+static WINDOW_FINISHED: Event = Event::new();
 
+/// Blocking signals takes longer than queueing a call, so that is for the user to ask.
+#[inline]
 pub fn lock() -> Guard {
-    QUEUE.lock().unwrap_or_else(PoisonError::into_inner)
+    if SETTINGS.blocks_signals { lock_with_signals_blocked() } else { QUEUE.lock() }
+}
+
+pub fn lock_with_signals_blocked() -> Guard {
+    QUEUE.lock_with_signals_blocked()
+}
+
+/// Whether a signal handler has interrupted this thread's use of the queue.
+pub fn is_held_here() -> bool {
+    QUEUE.is_held_here()
 }
 
 /// Sleeps without the lock, so a signal handler may `longjmp` out of it.
 fn wait_while(mut queue: Guard, busy: impl Fn(&Queue) -> bool) -> Guard {
     while busy(&queue) {
-        queue = call_workers_before_waiting(queue);
-        if busy(&queue) {
-            queue = WINDOW_FINISHED.wait(queue).unwrap_or_else(PoisonError::into_inner);
-        }
+        queue.block_signals();
+        queue.call_workers();
+        queue = WINDOW_FINISHED.wait(queue);
     }
     queue
-}
-
-/// Starting or waking a thread takes long enough for a signal to arrive, so its handler is held back
-/// until the lock is let go.
-fn call_workers_before_waiting(mut queue: Guard) -> Guard {
-    gmp::with_signals_blocked(move || queue.call_workers());
-    lock()
 }
 
 /// As [`Queue::start`], for a caller who is about to wait. Also returns the first window that it need not
@@ -166,7 +175,7 @@ pub fn start_flush(mut queue: Guard) -> (Guard, WindowNumber) {
     queue.failures.begin_flush(end);
     if queue.unfinished().next().is_some() {
         report::FLUSHES.add(1);
-        queue = call_workers_before_waiting(queue);
+        queue.call_workers();
     }
     (queue, end)
 }
@@ -302,6 +311,15 @@ impl Queue {
         pending.holders -= 1;
         if pending.holders == 0 {
             self.values.remove(ticket);
+        }
+    }
+
+    /// In a forked child, keeps flushes off every stack but the one that holds `survivor`.
+    pub fn forget_other_stacks(&mut self, survivor: usize) {
+        for stack in self.stacks.extract_if(.., |stack| !stack.contains(&survivor)).collect::<Vec<_>>() {
+            let homes: Vec<_> = self.homes.after(0).filter(|home| stack.contains(home)).collect();
+            homes.into_iter().for_each(|home| _ = self.homes.withdraw(home));
+            self.answers.retain(|(address, _)| !stack.contains(address));
         }
     }
 

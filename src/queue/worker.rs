@@ -2,16 +2,26 @@
 //! publish its values. They start on demand and never touch the program's memory.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Condvar, PoisonError};
 
 use super::draft::Draft;
 use super::{Guard, Queue, Ticket, WINDOW_FINISHED, WindowNumber, lock, wait_while};
 use crate::engine::{self, Engine, Finished, Link, Outcome, Site};
+use crate::gmp::Event;
 use crate::plan::ValueId;
 use crate::{cost, report};
 
-static WORK_ARRIVED: Condvar = Condvar::new();
+static WORK_ARRIVED: Event = Event::new();
+/// The workers that the queue counts are those of the parent process.
+static IS_FORKED: AtomicBool = AtomicBool::new(false);
+
+/// A child of `fork` has none of our threads; new ones redo whatever is unfinished. This needs no lock,
+/// since a signal handler may have forked in the middle of a copy or a wait, and return there.
+pub fn restart_after_fork() {
+    IS_FORKED.store(true, Relaxed);
+    WINDOW_FINISHED.notify_all();
+}
 
 #[derive(Default)]
 pub struct Workers {
@@ -55,6 +65,9 @@ impl Link for Job {
 impl Queue {
     /// Makes sure that a worker is on its way to each window that is due.
     pub(super) fn call_workers(&mut self) {
+        if IS_FORKED.swap(false, Relaxed) {
+            self.forget_workers();
+        }
         let due = self.jobs.len() + usize::from(self.draft_is_wanted);
         while self.workers.started < due.min(cost::WORKERS) {
             match engine::spawn("gmpgpu-worker", work) {
@@ -66,8 +79,7 @@ impl Queue {
         (self.workers.busy..due.min(self.workers.started)).for_each(|_| WORK_ARRIVED.notify_one());
     }
 
-    /// A child of `fork` has none of our threads; new ones redo whatever is unfinished.
-    pub fn restart_after_fork(&mut self) {
+    fn forget_workers(&mut self) {
         self.workers = Workers::default();
         for job in &self.jobs {
             job.taken.store(false, Relaxed);
@@ -117,7 +129,7 @@ fn work() {
     loop {
         queue = match queue.take_job() {
             Some(job) => run(queue, job),
-            None => WORK_ARRIVED.wait(queue).unwrap_or_else(PoisonError::into_inner),
+            None => WORK_ARRIVED.wait(queue),
         };
     }
 }

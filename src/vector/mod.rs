@@ -12,6 +12,7 @@ pub use bytes::Encoding;
 pub use reduce::{power_product, product, sum};
 
 use crate::engine::{Array, ArrayError, Engine, Failed, Rule, Slice};
+use crate::gmp::SignalsBlocked;
 use crate::number::IntRef;
 use crate::op::{Fault, Op};
 
@@ -81,6 +82,7 @@ impl Vector {
 
     /// Drops the vector, and with the last one the memory kept for reuse.
     pub fn free(mut self) {
+        let _signals = SignalsBlocked::new();
         if self.0.take().is_some() {
             let engine = Engine::get();
             engine.send(|| engine.trim()).wait();

@@ -1,6 +1,8 @@
 // NVRTC's interface over the script `compile`, which lies beside this library.
 #include "driver.h"
 #include <algorithm>
+#include <atomic>
+#include <csignal>
 #include <cstring>
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -98,6 +100,27 @@ static bool compile(Program &program, std::vector<std::string> command, std::str
     return true;
 }
 
+// The real one has these habits, from which the library must protect the program: it takes signals over and
+// gives them back without their flags, and the first compile registers destructors for what it uses.
+struct Compiling {
+    static inline std::atomic<pid_t> process;
+    sighandler_t interrupt = signal(SIGINT, SIG_IGN), terminate = signal(SIGTERM, SIG_IGN);
+
+    Compiling() {
+        static struct Tables {
+            ~Tables() {
+                if (process == getpid()) misuse("exit destroyed the compiler's tables during a compile");
+            }
+        } tables;
+        process = getpid();
+    }
+
+    ~Compiling() {
+        process = 0;
+        signal(SIGINT, interrupt), signal(SIGTERM, terminate);
+    }
+};
+
 // No real NVRTC has such a minor version, and it changes with the emulator's sources, so a cache that is
 // keyed by it holds no image of another compiler.
 EXPORT Status nvrtcVersion(int *major, int *minor) {
@@ -137,6 +160,7 @@ EXPORT Status nvrtcDestroyProgram(Program **program) {
 
 EXPORT Status nvrtcCompileProgram(Program *program, int option_count, const char *const *options) {
     NVRTC_CALL;
+    Compiling compiling;
     std::vector<std::string> command(options, options + option_count);
     for (std::string &option : command) {
         int architecture;

@@ -6,7 +6,7 @@ mod shortcut;
 mod table;
 
 use super::call::{Call, Number};
-use super::enqueue;
+use super::{enqueue, process};
 use crate::cost::{self, defer};
 use crate::engine::Site;
 use crate::op::{Op, Widths};
@@ -35,6 +35,7 @@ unsafe fn try_to_queue<V: Number, const R: usize, const N: usize>(
     caller: usize,
     call: Call<V, R, N>,
 ) -> Result<(), Refusal> {
+    process::attach();
     let (is_weighed, is_dependent) = (SETTINGS.defer == Defer::Auto, unsafe { call.reads_pending() });
     if is_weighed && !is_dependent {
         weigh_independent(call.op, unsafe { call.rough_widths() }, caller)?;

@@ -5,6 +5,7 @@ use std::mem::offset_of;
 use std::ptr;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
+use crate::abi::process;
 use crate::abi::token::FLOAT_SLOT;
 use crate::abi::x86_64::Guard;
 use crate::cost::defer::{SMALL_EXPONENT, small_is_never_huge, small_limbs};
@@ -27,6 +28,7 @@ impl Shortcut {
 
     /// Lets small calls pass from now on, unless the settings have a use for them.
     pub fn open(&self) {
+        process::attach();
         if self.target.load(Relaxed).is_null()
             && SETTINGS.defer != Defer::All
             && !PROFILE.is_made()

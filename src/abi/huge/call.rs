@@ -102,6 +102,7 @@ impl Call {
         repeats: usize,
     ) -> Attempt<Answer> {
         process::attach();
+        require(process::may_wait_for_threads())?;
         let on_host = self.work.host_nanoseconds(self.limbs) * repeats as f64;
         Task { function: self.function, operation, wanted }.run(operands, self.limbs, on_host)
     }

@@ -4,7 +4,9 @@ use std::ffi::c_int;
 
 use super::gmpgpu_vec;
 use crate::abi::control::{self, *};
+use crate::abi::process;
 use crate::engine::ArrayError;
+use crate::gmp::SignalsBlocked;
 use crate::op::Op;
 use crate::vector::{self, Error, Made, Vector};
 
@@ -44,7 +46,10 @@ pub unsafe fn assign<const R: usize>(
     })
 }
 
+/// Signals are open only while `call` sleeps or is in the program's allocator.
 pub fn report(function: &str, call: impl FnOnce() -> Result<(), Error>) -> c_int {
+    let _signals = SignalsBlocked::new();
+    process::attach();
     let Err(error) = call() else { return GMPGPU_OK };
     control::set_last_error(format!("{function}: {error}"), error.element());
     match error {

@@ -1,6 +1,7 @@
 //! NVIDIA's run-time compiler. A machine may have several, so we choose one and call it by its own handle;
 //! cudarc would take the first that the loader offers.
 
+mod confine;
 mod search;
 
 use std::error::Error as _;
@@ -80,8 +81,9 @@ impl Nvrtc {
     fn open(path: &Path) -> Result<Self, String> {
         let library = unsafe { Library::new(path) }
             .map_err(|error| error.source().map_or(error.to_string(), ToString::to_string))?;
-        let known = unsafe { library.get::<*const c_void>("nvrtcVersion") };
-        let path = known.ok().and_then(|function| file_of(*function)).unwrap_or(path.into());
+        let known = unsafe { library.get::<*const c_void>("nvrtcVersion") }.ok().map(|function| *function);
+        known.and_then(|function| unsafe { confine::redirect_imports(function) });
+        let path = known.and_then(file_of).unwrap_or(path.into());
         Ok(Nvrtc { library: ManuallyDrop::new(library), path, version: (0, 0) })
     }
 
@@ -129,7 +131,7 @@ impl Nvrtc {
             [names, texts, options].map(|all| all.iter().map(|text| text.as_ptr()).collect::<Vec<_>>());
         let mut program = ptr::null_mut();
         // SAFETY: the strings outlive the program.
-        unsafe {
+        confine::confined(|| unsafe {
             call!(self, nvrtcCreateProgram(
                 &mut program => *mut Program, source.as_ptr() => Text, ptr::null() => Text,
                 names.len() as c_int => c_int, texts.as_ptr() => *const Text, names.as_ptr() => *const Text
@@ -147,7 +149,7 @@ impl Nvrtc {
             };
             call!(self, nvrtcDestroyProgram(&mut program => *mut Program))?;
             image
-        }
+        })
     }
 
     /// Calls one of the getters that have a twin for their size.

@@ -1,0 +1,54 @@
+//! The stacks of the threads that queue calls. In a forked child, libc unmaps or reuses all but one of
+//! them, so no flush may visit the destinations that lay there.
+
+use std::mem::MaybeUninit;
+use std::ops::Range;
+use std::ptr;
+
+use crate::gmp::with_signals_blocked;
+use crate::queue;
+
+thread_local! {
+    static ENLISTED: Enlisted = Enlisted::new();
+}
+
+struct Enlisted(Range<usize>);
+
+/// Notes the calling thread's stack until the thread ends. The first thread's is never reused.
+#[cold]
+pub fn enlist() {
+    if unsafe { libc::gettid() != libc::getpid() } {
+        with_signals_blocked(|| _ = ENLISTED.try_with(|_| {}));
+    }
+}
+
+impl Enlisted {
+    fn new() -> Self {
+        let (mut attributes, mut start, mut size) = (MaybeUninit::uninit(), ptr::null_mut(), 0);
+        // SAFETY: the attributes are used only once they are filled.
+        unsafe {
+            if libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) == 0 {
+                libc::pthread_attr_getstack(attributes.as_ptr(), &mut start, &mut size);
+                libc::pthread_attr_destroy(attributes.as_mut_ptr());
+            }
+        }
+        let stack = start.addr()..start.addr() + size;
+        queue::lock().stacks.push(stack.clone());
+        Enlisted(stack)
+    }
+}
+
+impl Drop for Enlisted {
+    fn drop(&mut self) {
+        // A signal handler's `exit` also comes here.
+        if !queue::is_held_here() {
+            queue::lock_with_signals_blocked().stacks.retain(|stack| *stack != self.0);
+        }
+    }
+}
+
+/// An address on the calling thread's stack, also while it runs a handler or a coroutine on another:
+/// libc keeps the thread's own record at the top.
+pub fn own() -> usize {
+    unsafe { libc::pthread_self() as usize }
+}
