@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "harness/workload.h"
@@ -67,6 +68,28 @@ static void fork_during_first_use(void) {
 TEST(a_child_works_after_a_fork_in_the_middle_of_the_first_use) {
     lower_thresholds(), setenv("GMPGPU_BACKEND", "host", true);
     for (int i = 0; i < USES; i++) first_use = uses[i], output_of(fork_during_first_use);
+}
+
+static void *start_device(void *is_started) {
+    gmpgpu_backend();
+    *(atomic_bool *)is_started = true;
+    return NULL;
+}
+
+TEST(children_work_after_forks_while_cuda_is_being_loaded) {
+    enum { MOST = 24 };
+    lower_thresholds();
+    pid_t children[MOST];
+    int count = 0, status;
+    atomic_bool is_started = false;
+    gmpgpu_pending();
+    pthread_t thread = start_thread(start_device, &is_started);
+    for (; count < MOST && !is_started; count++) {
+        usleep(10 * count * count);
+        if ((children[count] = fork()) == 0) alarm(60), use_everything(), exit(0);
+    }
+    while (count--) CHECK(waitpid(children[count], &status, 0) > 0 && status == 0);
+    pthread_join(thread, NULL);
 }
 
 static void flush(void) { CHECK(gmpgpu_flush() == GMPGPU_OK); }

@@ -87,6 +87,10 @@ static int run_one(const char *name) {
 }
 
 int main(int argc, char **argv) {
+    if (argc > 1 && strcmp(argv[1], "--list") == 0) {
+        for (int i = 0; i < case_count; i++) puts(cases[i].name);
+        return 0;
+    }
     if (argc > 1) return run_one(argv[1]);
     int failed = 0;
     for (current = cases; current < cases + case_count; current++) {

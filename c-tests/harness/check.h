@@ -1,5 +1,6 @@
 /* The test harness. Each case runs in a process of its own, so it may change settings or die, and passes if
-   it exits with 0 and prints nothing. A program runs all its cases, or the one that its argument names. */
+   it exits with 0 and prints nothing. A program runs all its cases, or the one that its argument names;
+   `--list` prints the names. */
 
 #ifndef CHECK_H
 #define CHECK_H

@@ -9,7 +9,7 @@ use super::queued::{MpfSrc, MpqSrc, MpzSrc};
 use super::wait::{self, Wait};
 use super::{enqueue, pending, process};
 use crate::engine::{Cause, Engine};
-use crate::gmp::{SignalsBlocked, with_signals_blocked};
+use crate::gmp::with_signals_blocked;
 use crate::{queue, report};
 
 /// Every call succeeded.
@@ -50,8 +50,8 @@ thread_local! {
 /// the status is not `GMPGPU_OK`.
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn gmpgpu_flush() -> c_int {
-    let _signals = SignalsBlocked::new();
     process::attach();
+    let _signals = pending::block_signals_for_delivery();
     let queue = queue::lock();
     let wait = Wait::begin(&queue);
     let (mut queue, end) = pending::deliver_through(queue);
@@ -59,7 +59,7 @@ pub extern "C-unwind" fn gmpgpu_flush() -> c_int {
     drop(queue);
     wait::on_behalf_of("gmpgpu_flush", || wait.map(Wait::end));
     let Some(failure) = failure else { return GMPGPU_OK };
-    set_last_error(failure.to_string(), None);
+    with_signals_blocked(|| set_last_error(failure.to_string(), None));
     match failure.cause {
         Cause::Domain(_) => GMPGPU_ERROR_DOMAIN,
         Cause::Device(_) => GMPGPU_ERROR_DEVICE,

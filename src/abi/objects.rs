@@ -5,6 +5,7 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
+use std::sync::LazyLock;
 use std::{env, ptr, slice};
 
 use crate::report::Place;
@@ -16,6 +17,17 @@ struct Object<'a> {
     bias: usize,
     span: Range<usize>,
 }
+
+pub struct Spans {
+    pub own: Range<usize>,
+    loader: Range<usize>,
+}
+
+/// Found once, since a child that is forked during a search can never make another.
+pub static SPANS: LazyLock<Spans> = LazyLock::new(|| Spans {
+    own: own_span(),
+    loader: span(unsafe { libc::getauxval(libc::AT_BASE) } as usize),
+});
 
 /// The addresses of the object that holds `address`.
 pub fn span(address: usize) -> Range<usize> {
@@ -42,11 +54,7 @@ pub fn callers() -> impl Iterator<Item = usize> {
 
 /// Whether this thread is in a constructor or a destructor of a library.
 pub fn is_called_by_loader() -> bool {
-    unsafe extern "C" {
-        fn __tls_get_addr();
-    }
-    let loader = span((__tls_get_addr as *const ()).addr());
-    callers().any(|address| loader.contains(&address))
+    callers().any(|address| SPANS.loader.contains(&address))
 }
 
 pub fn program() -> OsString {

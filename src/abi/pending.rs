@@ -126,10 +126,15 @@ pub unsafe fn swap(a: *mut Mpz, b: *mut Mpz, swap_rest: impl FnOnce()) {
         .for_each(|(_, moved_to)| queue.homes.register(moved_to.expose_provenance()));
 }
 
+/// Not under the program's own allocator: opening them for each call of that would triple a flush's time.
+pub fn block_signals_for_delivery() -> Option<SignalsBlocked> {
+    if memory::is_custom() { None } else { SignalsBlocked::new() }
+}
+
 /// Finishes all calls so far and delivers their values, a failed one as 0.
 pub fn deliver_all() {
     if process::is_attached() {
-        let _signals = SignalsBlocked::new();
+        let _signals = block_signals_for_delivery();
         let queue = queue::lock();
         let wait = Wait::begin(&queue);
         drop(deliver_through(queue));
@@ -137,8 +142,7 @@ pub fn deliver_all() {
     }
 }
 
-/// As [`deliver_all`]; also returns the number of the first window that it did not wait for. Signals
-/// must be blocked.
+/// As [`deliver_all`]; also returns the number of the first window that it did not wait for.
 pub fn deliver_through(queue: Guard) -> (Guard, WindowNumber) {
     let (mut queue, end) = queue::start_flush(queue);
     // Earlier windows are delivered while the last still runs. It has the reused temporaries.

@@ -8,8 +8,8 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use super::{objects, profile, stacks};
-use crate::engine::{self, Engine};
-use crate::gmp::with_signals_blocked;
+use crate::engine::{self, Engine, LoadingPaused};
+use crate::gmp::{SignalsBlocked, with_signals_blocked};
 use crate::queue::{self, Guard};
 use crate::report::{self, PROFILE, Process, REPORT};
 use crate::settings::SETTINGS;
@@ -18,8 +18,14 @@ static IS_ATTACHED: AtomicBool = AtomicBool::new(false);
 /// The id of the process that first called the library, which may be the parent of this one.
 static FIRST_CALLER: AtomicU32 = AtomicU32::new(0);
 
-/// The locks that a child needs, which no other thread may hold when it is forked.
-type Locks = (StderrLock<'static>, Guard);
+/// What no other thread may be in the middle of when a child is forked.
+struct Locks {
+    _error: StderrLock<'static>,
+    /// `None` in a signal handler that has interrupted its holder.
+    queue: Option<Guard>,
+    _loading: Option<LoadingPaused>,
+    _signals: Option<SignalsBlocked>,
+}
 
 thread_local! {
     // Without a destructor it outlives the thread's other locals, so an exit handler may fork.
@@ -62,6 +68,7 @@ fn set_up() {
     let _queue = queue::lock_with_signals_blocked();
     note_gmp_call();
     LazyLock::force(&SETTINGS);
+    LazyLock::force(&objects::SPANS);
     Engine::get();
     crossbeam_epoch::default_collector();
     IS_ATTACHED.store(true, Release);
@@ -128,10 +135,10 @@ extern "C" fn publish_report() {
 }
 
 extern "C" fn before_fork() {
-    if !queue::is_held_here() {
-        let queue = queue::lock_with_signals_blocked();
-        HELD_ACROSS_FORK.with(|held| held.set(Some((io::stderr().lock(), queue))));
-    }
+    let (_signals, _loading) = (SignalsBlocked::new(), engine::pause_loading());
+    let queue = (!queue::is_held_here()).then(queue::lock_with_signals_blocked);
+    HELD_ACROSS_FORK
+        .with(|held| held.set(Some(Locks { _error: io::stderr().lock(), queue, _loading, _signals })));
 }
 
 extern "C" fn after_fork_in_parent() {
@@ -139,14 +146,13 @@ extern "C" fn after_fork_in_parent() {
 }
 
 extern "C" fn after_fork_in_child() {
-    let locks = HELD_ACROSS_FORK.with(|held| held.take());
+    let mut locks = HELD_ACROSS_FORK.with(|held| held.take());
     if is_attached() {
         Engine::get().restart_after_fork();
         queue::restart_after_fork();
         report::restart_after_fork();
     }
-    if let Some((error, mut queue)) = locks {
-        drop(error);
+    if let Some(Locks { queue: Some(queue), .. }) = &mut locks {
         queue.forget_other_stacks(stacks::own());
     }
 }

@@ -44,7 +44,7 @@ impl Wait {
 
 /// The first return address outside this library, or 0.
 fn caller() -> usize {
-    let own = objects::own_span();
+    let own = &objects::SPANS.own;
     let addresses = objects::callers();
     addresses.skip_while(|address| !own.contains(address)).find(|address| !own.contains(address)).unwrap_or(0)
 }

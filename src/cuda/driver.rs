@@ -9,6 +9,7 @@ use cudarc::driver::{DriverError, result};
 
 use super::Error;
 use super::batch::Batch;
+use super::loading::loading;
 use super::variant::{Card, Kernel, Variant};
 use crate::gmp::file_of;
 use crate::report::{self, Entry};
@@ -50,9 +51,7 @@ pub struct Driver {
 
 impl Driver {
     pub fn start() -> Result<Self, Error> {
-        if !unsafe { sys::is_culib_present() } {
-            return Err(Error::NoDriver);
-        }
+        loading(|| unsafe { sys::is_culib_present().then(|| sys::culib()) }).ok_or(Error::NoDriver)?;
         result::init().to("start")?;
         let mut version = 0;
         unsafe { sys::cuDriverGetVersion(&mut version) }.result().to("tell its version")?;

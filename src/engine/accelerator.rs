@@ -7,7 +7,7 @@ use std::sync::{Mutex, OnceLock};
 use foldhash::HashMap;
 use rayon::ThreadPool;
 
-use crate::cuda::{Device, Error, Kernel, Workshop};
+use crate::cuda::{Device, Error, Kernel, Workshop, check_exit};
 use crate::plan::Shape;
 use crate::report::{Route, warn};
 use crate::settings::{Backend, SETTINGS};
@@ -167,6 +167,7 @@ impl Accelerator {
         if let Some(error) = self.lost.get() {
             return Err(error.clone());
         }
+        check_exit()?;
         self.touched.store(true, Relaxed);
         let opened = self.device.get_or_init(|| Device::open(SETTINGS.device, SETTINGS.memory));
         opened.as_ref().map_err(|error| {

@@ -27,7 +27,7 @@ pub use elementwise::Slice;
 pub use run::{Finished, Link};
 pub use window::{Cause, Failure, Outcome, Site, Window};
 
-pub use crate::cuda::quiesce;
+pub use crate::cuda::{LoadingPaused, pause_loading, quiesce};
 use crate::gmp;
 use crate::host::Host;
 use crate::plan::ValueId;

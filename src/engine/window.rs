@@ -116,13 +116,14 @@ impl Window {
     }
 
     pub fn add_call(&mut self, op: Op, operands: &[ValueId], site: Site, covers: u8) -> Call {
-        let call = Call {
+        let mut call = Call {
             op,
-            operands: std::array::from_fn(|i| operands.get(i).copied().unwrap_or_default()),
+            operands: Default::default(),
             first_result: ValueId(self.sources.len() as u32),
             number: self.calls.len() as u32,
             covers,
         };
+        call.operands.iter_mut().zip(operands).for_each(|(place, &id)| *place = id);
         self.covers += usize::from(covers);
         self.sources.extend(call.results().map(|_| Source::Result));
         self.calls.push(call);

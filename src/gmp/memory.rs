@@ -84,6 +84,10 @@ pub fn guard() {
     }
 }
 
+pub fn is_custom() -> bool {
+    installed()[ALLOCATE] != DEFAULT[ALLOCATE].address()
+}
+
 /// The allocator as the program set it.
 pub fn program_allocator() -> Allocator {
     let current = installed();

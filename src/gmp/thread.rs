@@ -29,6 +29,7 @@ pub fn adopt_thread() {
     fesetenv(FE_DFL_ENV);
 }
 
+#[inline]
 pub fn on_our_thread() -> bool {
     OURS.get()
 }

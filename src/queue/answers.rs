@@ -2,6 +2,7 @@
 //! window has finished an answer shrinks to its number, and only the last for each address stays.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use super::{Queue, Ticket, WindowNumber};
 use crate::cost;
@@ -19,6 +20,11 @@ pub struct Answers {
 impl Answers {
     pub fn promise(&mut self, address: usize, ticket: Ticket) {
         self.awaited.push_back((address, ticket));
+    }
+
+    pub(super) fn withdraw(&mut self, addresses: &Range<usize>) {
+        self.awaited.retain(|(address, _)| !addresses.contains(address));
+        self.known.retain(|(address, _)| !addresses.contains(address));
     }
 
     fn weed(&mut self) {

@@ -149,6 +149,7 @@ pub fn lock() -> Guard {
     if SETTINGS.blocks_signals { lock_with_signals_blocked() } else { QUEUE.lock() }
 }
 
+#[inline(never)]
 pub fn lock_with_signals_blocked() -> Guard {
     QUEUE.lock_with_signals_blocked()
 }
@@ -175,18 +176,22 @@ pub fn start_flush(mut queue: Guard) -> (Guard, WindowNumber) {
     queue.failures.begin_flush(end);
     if queue.unfinished().next().is_some() {
         report::FLUSHES.add(1);
+        queue.block_signals();
         queue.call_workers();
     }
     (queue, end)
 }
 
 /// Locks the queue once it has room for another call.
+#[inline]
 pub fn admit() -> Guard {
     let queue = lock();
     // The backlog grows only when a draft becomes a job.
-    if !queue.draft.is_empty() {
-        return queue;
-    }
+    if queue.draft.is_empty() { wait_for_room(queue) } else { queue }
+}
+
+#[cold]
+fn wait_for_room(queue: Guard) -> Guard {
     let backlog = |queue: &Queue| queue.jobs.iter().map(|job| job.draft.fullness()).sum::<f64>();
     let mut queue = wait_while(queue, |queue| {
         backlog(queue) >= cost::BACKLOG_WINDOWS as f64 || queue.has_stale_bounds && !queue.jobs.is_empty()
@@ -236,9 +241,10 @@ impl Queue {
         let sum = self.as_sum(op, operands, widths).filter(|sum| sum.bits <= bounds[0]);
         bounds[0] = sum.map_or(bounds[0], |sum| sum.bits);
         let first = self.draft.call(op, &ids, bounds, site, covers);
-        std::array::from_fn(|i| {
+        let mut tickets = [Ticket::default(); RESULTS];
+        for (i, ticket) in tickets.iter_mut().enumerate() {
             let value = ValueId(first.0 + i as u32);
-            let ticket = self.values.insert(Pending {
+            *ticket = self.values.insert(Pending {
                 outcome: None,
                 made_in: self.draft_number,
                 buffer: Buffer::default(),
@@ -249,9 +255,9 @@ impl Queue {
                 is_natural: op.is_natural(naturals),
                 holders: 1,
             });
-            self.draft.exports.push((value, ticket));
-            ticket
-        })
+            self.draft.exports.push((value, *ticket));
+        }
+        tickets
     }
 
     /// An operand's entry in [`Widths`].
@@ -319,7 +325,7 @@ impl Queue {
         for stack in self.stacks.extract_if(.., |stack| !stack.contains(&survivor)).collect::<Vec<_>>() {
             let homes: Vec<_> = self.homes.after(0).filter(|home| stack.contains(home)).collect();
             homes.into_iter().for_each(|home| _ = self.homes.withdraw(home));
-            self.answers.retain(|(address, _)| !stack.contains(address));
+            self.answers.withdraw(&stack);
         }
     }
 

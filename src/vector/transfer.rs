@@ -4,6 +4,7 @@
 use super::{Error, MAX_LENGTH, Vector, anywhere};
 use crate::column::{Rows, RowsMut};
 use crate::engine::Engine;
+use crate::gmp::with_signals_open;
 use crate::number::IntRef;
 
 impl Vector {
@@ -82,7 +83,8 @@ impl Vector {
             let piece = reading.wait()?;
             next = readings.next();
             let rows = piece.all();
-            (0..rows.len()).try_for_each(|row| visit(first + row, rows.get(row)))?;
+            // Once for all the calls that `visit` may make to the program's allocator.
+            with_signals_open(|| (0..rows.len()).try_for_each(|row| visit(first + row, rows.get(row))))?;
             engine.recycle(piece);
         }
         Ok(())

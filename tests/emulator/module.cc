@@ -34,6 +34,18 @@ void *dynamic_shared() {
     return bytes;
 }
 
+// A real driver loads an image without the loader, whose state a child forked meanwhile could not use.
+static void *open_between_forks(const std::string &path) {
+    static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
+    static constexpr auto lock = [] { pthread_mutex_lock(&loading); };
+    static constexpr auto unlock = [] { pthread_mutex_unlock(&loading); };
+    [[maybe_unused]] static int registered = pthread_atfork(lock, unlock, unlock);
+    lock();
+    void *library = dlopen(path.c_str(), RTLD_NOW);
+    unlock();
+    return library;
+}
+
 EXPORT Result cuModuleLoadData(Module **module, const char *image) {
     DRIVER_CALL(CONTEXT);
     ImageHeader header;
@@ -42,7 +54,7 @@ EXPORT Result cuModuleLoadData(Module **module, const char *image) {
     int file = memfd_create("kernel", MFD_CLOEXEC);
     if (write(file, image + sizeof header, header.bytes) != ssize_t(header.bytes))
         misuse("cannot store an image: %m");
-    void *library = dlopen(("/proc/self/fd/" + std::to_string(file)).c_str(), RTLD_NOW);
+    void *library = open_between_forks("/proc/self/fd/" + std::to_string(file));
     if (!library) misuse("cannot load an image: %s", dlerror());
     *module = new Module{file, library};
     return SUCCESS;

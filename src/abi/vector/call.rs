@@ -46,7 +46,7 @@ pub unsafe fn assign<const R: usize>(
     })
 }
 
-/// Signals are open only while `call` sleeps or is in the program's allocator.
+/// Signals are open only while `call` sleeps or hands results to the program.
 pub fn report(function: &str, call: impl FnOnce() -> Result<(), Error>) -> c_int {
     let _signals = SignalsBlocked::new();
     process::attach();

@@ -13,6 +13,7 @@ use std::ptr;
 use libloading::Library;
 
 use super::Error;
+use super::loading::loading;
 use crate::gmp::file_of;
 use crate::settings::SETTINGS;
 
@@ -79,7 +80,7 @@ impl Nvrtc {
     }
 
     fn open(path: &Path) -> Result<Self, String> {
-        let library = unsafe { Library::new(path) }
+        let library = loading(|| unsafe { Library::new(path) })
             .map_err(|error| error.source().map_or(error.to_string(), ToString::to_string))?;
         let known = unsafe { library.get::<*const c_void>("nvrtcVersion") }.ok().map(|function| *function);
         known.and_then(|function| unsafe { confine::redirect_imports(function) });
@@ -115,7 +116,7 @@ impl Nvrtc {
     fn with_builtins(self) -> Self {
         let (major, minor) = self.version;
         let builtins = self.path.with_file_name(format!("libnvrtc-builtins.so.{major}.{minor}"));
-        std::mem::forget(unsafe { Library::new(&builtins) });
+        std::mem::forget(loading(|| unsafe { Library::new(&builtins) }));
         self
     }
 
