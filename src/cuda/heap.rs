@@ -46,8 +46,9 @@ impl Heap {
                 if bytes > room {
                     return Err(Error::OverCap { needed: bytes.saturating_add(state.lent_bytes) });
                 }
-                // A little to spare lets the block serve the next, similar request.
-                let size = bytes.next_multiple_of(bytes.next_power_of_two().div_ceil(8)).min(most).min(room);
+                // A little to spare lets the block serve the next, similar request, but others need room too.
+                let most = most.min(bytes + (room - bytes) / 32);
+                let size = bytes.next_multiple_of(bytes.next_power_of_two().div_ceil(8)).min(most);
                 if size + state.spares.total() > room {
                     state.spares.clear();
                 }
