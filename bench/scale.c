@@ -1,4 +1,5 @@
 /* Processor time and peak memory of long streams of queued calls, from queueing to the check by plain GMP.
+   The streams of wide numbers, flushes and threads make fewer calls than the count that divides their time.
    Usage: scale [NAME [CALLS]...] */
 
 #include <stdio.h>

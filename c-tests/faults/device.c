@@ -79,11 +79,20 @@ TEST(in_auto_the_driver_fails_from_each_call_on) { fail_each_driver_call("auto",
 TEST(in_cuda_each_driver_call_fails_once) { fail_each_driver_call("cuda", "AT"); }
 TEST(in_cuda_the_driver_fails_from_each_call_on) { fail_each_driver_call("cuda", "FROM"); }
 
+/* `auto` compiles a kernel at once if it seems to be cached, so the files stay, empty. */
+static const Trial *compiling_trial(const char *backend, const char *how, int n) {
+    char command[200];
+    snprintf(command, sizeof command, "find %s -path '*/gmpgpu/*' -exec truncate -s 0 {} +",
+             scratch_folder());
+    CHECK(system(command) == 0);
+    return try_mixed(WHOLE, "GMPGPU_BACKEND=%s XDG_CACHE_HOME=%s CUDA_EMULATOR_FAIL_%s=%d", backend,
+                     scratch_folder(), how, n);
+}
+
 static void fail_each_compiler_call(const char *backend, const char *how) {
-    const char *settings = "GMPGPU_BACKEND=%s XDG_CACHE_HOME=%s/%d CUDA_EMULATOR_FAIL_%s=%d";
-    const Trial *sound = try_mixed(WHOLE, settings, backend, scratch_folder(), 0, "AT", 0);
-    for (int *n = calls_with(sound, (const char *[]){"nvrtc", NULL}); *n; n++) {
-        const Trial *trial = try_mixed(WHOLE, settings, backend, scratch_folder(), *n, how, *n);
+    check_sound(compiling_trial("cuda", "AT", 0));
+    for (int *n = calls_with(compiling_trial(backend, "AT", 0), (const char *[]){"nvrtc", NULL}); *n; n++) {
+        const Trial *trial = compiling_trial(backend, how, *n);
         check_coped(trial, backend, "_ERROR_");
         CHECK_TRIAL(trial, strstr(trial->trace, " fails") && held(trial, PROGRAMS) == 0);
         if (!strcmp(backend, "auto")) CHECK_TRIAL(trial, trial->tally.unfinished == 0);

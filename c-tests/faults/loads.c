@@ -47,6 +47,21 @@ static void into_destinations(long calls, long count) {
 static void reused_destinations(long calls) { into_destinations(calls, 1000); }
 static void own_destinations(long calls) { into_destinations(calls, calls); }
 
+/* A hundredth as many calls, which fill their windows with bytes. Each takes GMP longer than it takes to
+ * queue. */
+static void wide_operands(long calls) {
+    mpz_t *wide = numbers(2);
+    mpz_pow_ui(wide[0], modulus, 256), mpz_pow_ui(wide[1], modulus, 16);
+    for (long i = 0; i < calls / 100; i++) mpz_add_ui(wide[0], wide[0], 1), mpz_mod_gpu(x, wide[0], wide[1]);
+    mpz_mod(twin, wide[0], wide[1]), finish(GMPGPU_OK);
+}
+
+static void wide_results(long calls) {
+    for (long i = 0; i < calls / 100; i++)
+        mpz_mul_2exp_gpu(x, modulus, 65536 + i % 1000), mpz_sub_ui_gpu(x, x, 1), mpz_mod_gpu(x, x, modulus);
+    mpz_sub_ui(twin, modulus, 1), finish(GMPGPU_OK);
+}
+
 static void chain(long calls) {
     for (long i = 0; i < calls / 3; i++) {
         QUEUED(mpz_mul)(x, x, x), QUEUED(mpz_mod)(x, x, modulus), QUEUED(mpz_add_ui)(x, x, i);
@@ -77,6 +92,24 @@ static void failing_chain(long calls) {
         mpz_add_ui_gpu(x, x, 1), mpz_mod_gpu(results[i % 1000], modulus, zero);
     finish(GMPGPU_ERROR_DOMAIN);
     CHECK(strstr(gmpgpu_last_error(), "call 1 since"));
+}
+
+/* A deferred call that has a ready zero for a divisor fails at once, so this one's is pending. */
+static void deferred_failing_chain(long calls) {
+    is_deferred = true;
+    QUEUED(mpz_mod)(x, x, x), QUEUED(mpz_mod)(x, modulus, x), mpz_set_ui(twin, 0);
+    for (long i = 0; i < calls; i++) QUEUED(mpz_add_ui)(x, x, 1);
+    mpz_set_gpu(x, x), finish(GMPGPU_ERROR_DOMAIN);
+    CHECK(strstr(gmpgpu_last_error(), "mpz_mod, deferred"));
+}
+
+static void failing_float_chain(long calls) {
+    mpf_t f;
+    int order = 7;
+    mpf_init_set_si(f, -1), mpf_sqrt_gpu(f, f);
+    for (long i = 0; i < calls / 2; i++) mpf_add_ui_gpu(f, f, 1), mpf_cmp_gpu(f, f, &order);
+    finish(GMPGPU_ERROR_DOMAIN);
+    CHECK(mpf_sgn(f) == 0 && order == 0);
 }
 
 static void into_answers(long calls, long count) {
@@ -141,11 +174,15 @@ static void failing_threads(long calls) {
 const Load LOADS[] = {
     {"reused destinations", reused_destinations, 0},
     {"own destinations", own_destinations, 250},
+    {"wide operands", wide_operands, 0},
+    {"wide results", wide_results, 0},
     {"chain", chain, 0},
     {"float chain", float_chain, 0},
     {"deferred chain", deferred_chain, 0},
     {"deferred float chain", deferred_float_chain, 0},
     {"failing chain", failing_chain, 0},
+    {"failing float chain", failing_float_chain, 0},
+    {"deferred failing chain", deferred_failing_chain, 0},
     {"reused answers", reused_answers, 0},
     {"own answers", own_answers, 20},
     {"running sum", running_sum, 0},

@@ -32,7 +32,8 @@ TEST(ten_million_other_calls_take_bounded_memory) { check_every_other_load(1); }
 
 TEST(long_streams_on_the_device_take_bounded_memory) {
     check_memory(named("reused destinations"), 2000000);
-    check_memory(named("failing chain"), 20000);
+    /* Deeper than a window. */
+    check_memory(named("chain"), 150000), check_memory(named("failing chain"), 20000);
 }
 
 /* A window's sum is a tree, so the launches tell how many windows there were. */

@@ -176,7 +176,7 @@ static bool has_warned(void) {
 
 /* In `auto` the host works while a kernel loads, so this goes on until the device has run or failed. */
 static bool until_the_device_is_tried(bool (*work)(void)) {
-    for (long before = device_calls(); work(); usleep(1000))
+    for (long before = device_calls(); work();)
         if (!backend_is("auto") || device_calls() > before || has_warned() ||
             !strstr(gmpgpu_backend(), "cuda"))
             return true;
