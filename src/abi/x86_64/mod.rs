@@ -1,0 +1,16 @@
+//! All that depends on x86-64 and its System V calling convention.
+
+mod arguments;
+mod guard;
+mod paths;
+mod peek;
+mod stub;
+
+pub use arguments::{Arguments, Stack};
+pub use guard::Guard;
+pub(super) use guard::guarded_stub;
+pub(super) use paths::variadic;
+pub use paths::{Returned, call_observed, call_with_arguments, invoke, profiled_path, slow_path};
+pub use peek::{Intent, is_short, prefetch};
+pub use stub::Masks;
+pub(super) use stub::stub;

@@ -1,0 +1,146 @@
+//! The stub of each function of gmp.h. It may change only r10 and r11, which carry no argument.
+
+use crate::abi::operand::{Check, Operand};
+
+/// The checks of a row as constants for the assembler. Bit `i` of a mask stands for argument `i`.
+pub struct Masks {
+    /// The arguments that have a slot at offset 0, 8 and 16.
+    pub slots: [u32; 3],
+    pub nullable: u32,
+    pub cleared: u32,
+    pub cleared_slots: &'static [usize],
+    pub lists: u32,
+}
+
+impl Masks {
+    pub const fn of(operands: &[Operand]) -> Self {
+        assert!(operands.len() <= 7, "a stub reaches six registers and one stack slot");
+        let mut masks = Self { slots: [0; 3], nullable: 0, cleared: 0, cleared_slots: &[0], lists: 0 };
+        let mut index = 0;
+        while index < operands.len() {
+            let (bit, check) = (1 << index, operands[index].check());
+            if let Check::Tags(kind) | Check::TagsUnlessNull(kind) = check {
+                let mut offsets = kind.slots();
+                while let [offset, rest @ ..] = offsets {
+                    masks.slots[*offset / 8] |= bit;
+                    offsets = rest;
+                }
+            }
+            match check {
+                Check::TagsUnlessNull(_) => masks.nullable |= bit,
+                Check::TagsAndHomes(kind) => (masks.cleared, masks.cleared_slots) = (bit, kind.slots()),
+                Check::ListOfTagsAndHomes(kind) => {
+                    (masks.cleared, masks.cleared_slots) = (u32::MAX, kind.slots())
+                }
+                Check::List => masks.lists |= bit,
+                Check::Nothing | Check::Tags(_) => {}
+            }
+            index += 1;
+        }
+        masks
+    }
+}
+
+/// Exports `$name`. A tag is the last two of a slot's 16 bytes: the top of its `_mp_d`. Homes are
+/// looked up as by `queue::may_be_home`.
+macro_rules! stub {
+    ($name:ident, $row:ident, $operands:expr $(, $replacement:path)?) => {
+        const MASKS: $crate::abi::x86_64::Masks = $crate::abi::x86_64::Masks::of($operands);
+
+        #[unsafe(naked)]
+        #[unsafe(no_mangle)]
+        unsafe extern "C-unwind" fn $name() {
+            ::std::arch::naked_asm!(
+                ".p2align 5",
+                ".cfi_startproc",
+                ".set .Lslots0, {slots0}; .set .Lslots8, {slots8}; .set .Lslots16, {slots16}",
+                ".set .Lbit, 1",
+                ".irp argument, rdi, rsi, rdx, rcx, r8, r9, r11",
+                "  .if (.Lslots0 | .Lslots8) & .Lbit",
+                "    .ifc \\argument, r11",
+                "      mov r11, [rsp + 8]",
+                "    .endif",
+                "    .if {nullable} & .Lbit",
+                "      test \\argument, \\argument",
+                "      jz 2f",
+                "    .endif",
+                "    .irp offset, 0, 8, 16",
+                "      .if .Lslots\\offset & .Lbit",
+                "        movzx r10d, word ptr [\\argument + \\offset + 14]",
+                "        cmp r10d, {tag}",
+                "        je 3f",
+                "      .endif",
+                "    .endr",
+                "    2:",
+                "  .endif",
+                "  .set .Lbit, .Lbit * 2",
+                ".endr",
+                ".if {cleared}",
+                "  cmp byte ptr [rip + {any_issued}], 0",
+                "  jne 4f",
+                ".endif",
+                ".if {lists}",
+                "  cmp byte ptr [rip + {any_issued}], 0",
+                "  jne 3f",
+                ".endif",
+                $crate::abi::x86_64::stub!(@onward $($replacement)?),
+                ".if {cleared}",
+                "  4:",
+                "  lea r11, [rip + {home_counts}]",
+                "  .set .Lbit, 1",
+                "  .irp argument, rdi, rsi, rdx, rcx, r8, r9",
+                "    .if {cleared} & .Lbit",
+                "      test \\argument, \\argument",
+                "      jz 5f",
+                "      .set .Loffset, {first_cleared_slot}",
+                "      .rept {cleared_slots}",
+                "        movzx r10d, word ptr [\\argument + .Loffset + 14]",
+                "        cmp r10d, {tag}",
+                "        je 3f",
+                "        lea r10d, [\\argument + .Loffset]",
+                "        shr r10d, 4",
+                "        and r10d, {last_count}",
+                "        cmp byte ptr [r11 + r10], 0",
+                "        jne 3f",
+                "        .set .Loffset, .Loffset + 16",
+                "      .endr",
+                "    .endif",
+                "    .set .Lbit, .Lbit * 2",
+                "  .endr",
+                // The list goes on on the stack.
+                "  .if {cleared} > 1",
+                "    jmp 3f",
+                "  .endif",
+                "  5:",
+                $crate::abi::x86_64::stub!(@onward $($replacement)?),
+                ".endif",
+                "3:",
+                "lea r11, [rip + {row}]",
+                "jmp {slow_path}",
+                ".cfi_endproc",
+                slots0 = const MASKS.slots[0],
+                slots8 = const MASKS.slots[1],
+                slots16 = const MASKS.slots[2],
+                nullable = const MASKS.nullable,
+                cleared = const MASKS.cleared,
+                first_cleared_slot = const MASKS.cleared_slots[0],
+                cleared_slots = const MASKS.cleared_slots.len(),
+                lists = const MASKS.lists,
+                tag = const $crate::abi::token::TAG,
+                home_counts = sym $crate::queue::HOME_COUNTS,
+                last_count = const $crate::queue::HOME_COUNTS.len() - 1,
+                any_issued = sym $crate::abi::token::ANY_ISSUED,
+                row = sym $row,
+                slow_path = sym $crate::abi::x86_64::slow_path,
+                $(replacement = sym $replacement,)?
+            )
+        }
+    };
+    (@onward) => {
+        "lea r11, [rip + {row}]; jmp qword ptr [r11]"
+    };
+    (@onward $replacement:path) => {
+        "cmp qword ptr [rip + {row}], 0; je {replacement}; lea r11, [rip + {row}]; jmp qword ptr [r11]"
+    };
+}
+pub(crate) use stub;
