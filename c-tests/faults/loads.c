@@ -204,7 +204,7 @@ Usage measure(const Load *load, long calls) {
         load->run(calls);
         gmpgpu_stats totals;
         gmpgpu_get_stats(&totals);
-        CHECK(totals.flushes > 0 && (totals.device_calls > 0 || !backend_is("cuda")));
+        CHECK((backend_is("cuda") ? totals.device_calls : totals.host_calls) > 0);
         _exit(0);
     }
     int status;
