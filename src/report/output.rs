@@ -71,6 +71,8 @@ pub struct Request {
 struct Asked {
     /// A child that it forks has another id.
     process: u32,
+    /// The process that `gmpgpu run` became.
+    subject: Option<u32>,
     path: Option<PathBuf>,
     /// For text. Many programs close standard error in an exit handler, before the report is written.
     spare_error: Option<(File, Identity)>,
@@ -113,7 +115,8 @@ impl Request {
         if let Some(value) = value.filter(|_| is_first) {
             let path = (value != "1").then(|| path::absolute(&value).unwrap_or(value.into()));
             let spare_error = if path.is_none() { standard_error() } else { None };
-            self.asked.get_or_init(|| Asked { process: std::process::id(), path, spare_error });
+            let subject = settings::variable("GMPGPU_RUN_PID").and_then(|id| id.to_str()?.parse().ok());
+            self.asked.get_or_init(|| Asked { process: std::process::id(), subject, path, spare_error });
         }
         state == MADE
     }
@@ -134,7 +137,7 @@ impl Request {
             if !is_minor || !fs::metadata(&path).is_ok_and(|file| file.len() > 0) {
                 self.save(&path, process, document);
             }
-        } else if !is_minor {
+        } else if !is_minor || asked.subject == Some(process.id) {
             let name = printable(Path::new(&process.program).file_name().unwrap_or_default());
             asked.print(&format!("gmpgpu: {name} (process {}): {}\n", process.id, document.text()));
         }

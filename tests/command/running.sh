@@ -20,7 +20,9 @@ test_an_unmodified_program_reaches_the_device() {
 
 test_report_and_profile_reach_the_library() {
     exits 0 gmpgpu run --report "$product"
-    grep '^gmpgpu: ' err
+    grep '^gmpgpu: product ' err
+    exits 0 gmpgpu run --report sh -c '"$0"; true' "$product"
+    [ ! -s err ]
     gmpgpu run --profile --report=%p.json env >out 2>err
     grep -x GMPGPU_PROFILE=1 out
     grep -Fx "GMPGPU_REPORT=$PWD/%p.json" out

@@ -18,9 +18,10 @@ pub fn info() -> Result<i32> {
         }
     }
     writeln!(out)?;
+    let width = machine.settings.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
     for (name, value) in &machine.settings {
         let is_set = env::var_os(name).is_some_and(|value| !value.is_empty());
-        writeln!(out, "{name:<19}{value}{}", if is_set { "" } else { " (default)" })?;
+        writeln!(out, "{name:<width$}  {value}{}", if is_set { "" } else { " (default)" })?;
     }
     writeln!(out, "\n{} GPU is usable.", if machine.usable { "A" } else { "No" })?;
     Ok(i32::from(!machine.usable))

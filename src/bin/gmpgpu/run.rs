@@ -5,6 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{self, Path, PathBuf};
+use std::process;
 
 use anyhow::{Context, Result, ensure};
 
@@ -44,6 +45,8 @@ pub fn run(options: Options) -> Result<i32> {
             variables.push((variable, file.map_or(Ok("1".into()), |file| report_path(&file))?));
         }
     }
+    // Its own report is printed however little that says, unlike those of the helpers that it starts.
+    variables.push(("GMPGPU_RUN_PID", process::id().to_string().into()));
     let error = system::exec(&options.words, &variables);
     let is_missing = error.kind() == ErrorKind::NotFound;
     match file {
