@@ -30,24 +30,54 @@ static unsigned long digest(mpq_srcptr q) {
     return mpz_fdiv_ui(mpq_numref(q), 1000003) << 32 | mpz_fdiv_ui(mpq_denref(q), 1000003);
 }
 
-QUEUE_TEST(macros_wait){CHECK_Z(mpz_sgn(z)) CHECK_Z(mpz_odd_p(z)) CHECK_Z(mpz_even_p(z))
-                            CHECK_Z(mpz_cmp_ui(z, 0)) CHECK_Z(mpz_cmp_si(z, 0)) CHECK_Q(mpq_sgn(q))
-                                CHECK_Q(mpq_cmp_ui(q, 0, 1)) CHECK_Q(mpq_cmp_si(q, 0, 1))
-                                    CHECK_Q(mpq_cmp_ui(q, 1, 1))}
+QUEUE_TEST(macros_wait) {
+    CHECK_Z(mpz_sgn(z));
+    CHECK_Z(mpz_odd_p(z));
+    CHECK_Z(mpz_even_p(z));
+    CHECK_Z(mpz_cmp_ui(z, 0));
+    CHECK_Z(mpz_cmp_si(z, 0));
+    CHECK_Q(mpq_sgn(q));
+    CHECK_Q(mpq_cmp_ui(q, 0, 1));
+    CHECK_Q(mpq_cmp_si(q, 0, 1));
+    CHECK_Q(mpq_cmp_ui(q, 1, 1));
+}
 
-QUEUE_TEST(inline_readers_wait){
-    CHECK_Z(mpz_fits_uint_p(z)) CHECK_Z(mpz_fits_ulong_p(z)) CHECK_Z(mpz_fits_ushort_p(z))
-        CHECK_Z(mpz_get_ui(z)) CHECK_Z(mpz_getlimbn(z, 0)) CHECK_Z(mpz_getlimbn(z, 1))
-            CHECK_Z(mpz_perfect_square_p(z)) CHECK_Z(mpz_popcount(z)) CHECK_Z(mpz_size(z))}
+QUEUE_TEST(inline_readers_wait) {
+    CHECK_Z(mpz_fits_uint_p(z));
+    CHECK_Z(mpz_fits_ulong_p(z));
+    CHECK_Z(mpz_fits_ushort_p(z));
+    CHECK_Z(mpz_get_ui(z));
+    CHECK_Z(mpz_getlimbn(z, 0));
+    CHECK_Z(mpz_getlimbn(z, 1));
+    CHECK_Z(mpz_perfect_square_p(z));
+    CHECK_Z(mpz_popcount(z));
+    CHECK_Z(mpz_size(z));
+}
 
-QUEUE_TEST(inline_writers_wait){
-    CHECK_Z((mpz_abs(z, z), digest(q))) CHECK_Z((mpz_neg(z, z), digest(q)))
-        CHECK_Z((mpz_abs(w, z), digest(other))) CHECK_Z((mpz_neg(w, z), digest(other)))
-            CHECK_Q((mpz_set_q(w, q), digest(other))) CHECK_Q((mpq_abs(q, q), digest(q)))
-                CHECK_Q((mpq_neg(q, q), digest(q))) CHECK_Q((mpq_abs(other, q), digest(other)))
-                    CHECK_Q((mpq_neg(other, q), digest(other)))}
+QUEUE_TEST(inline_writers_wait) {
+    CHECK_Z((mpz_abs(z, z), digest(q)));
+    CHECK_Z((mpz_neg(z, z), digest(q)));
+    CHECK_Z((mpz_abs(w, z), digest(other)));
+    CHECK_Z((mpz_neg(w, z), digest(other)));
+    CHECK_Q((mpz_set_q(w, q), digest(other)));
+    CHECK_Q((mpq_abs(q, q), digest(q)));
+    CHECK_Q((mpq_neg(q, q), digest(q)));
+    CHECK_Q((mpq_abs(other, q), digest(other)));
+    CHECK_Q((mpq_neg(other, q), digest(other)));
+}
 
 QUEUE_TEST(reader_called_through_a_pointer_waits) {
     size_t (*const size)(mpz_srcptr) = mpz_size;
-    CHECK_Z(size(z))
+    CHECK_Z(size(z));
+}
+
+QUEUE_TEST(the_sign_of_a_float_waits) {
+    mpf_t f;
+    mpf_init(f);
+    for (int sign = -1; sign <= 1; sign++) {
+        mpf_set_si(f, sign);
+        make_pending_float(f);
+        CHECK(mpf_sgn(f) == sign);
+    }
+    mpf_clear(f);
 }

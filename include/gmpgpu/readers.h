@@ -23,9 +23,13 @@ GMPGPU_INLINE int gmpgpu_has_tag(mp_limb_t *const *field) {
 
 GMPGPU_INLINE int gmpgpu_is_tagged(mpz_srcptr z) { return gmpgpu_has_tag(&z->_mp_d); }
 
-/* Any call into the library that reads a value delivers it. */
+/* Any call into the library that reads a value delivers it. If another thread has just done so, the call goes
+   straight to GMP; the second look is for ThreadSanitizer, which cannot see the library's own. */
 GMPGPU_INLINE mpz_srcptr gmpgpu_ready_z(mpz_srcptr z) {
-    if (gmpgpu_is_tagged(z)) mpz_limbs_read(z);
+    if (gmpgpu_is_tagged(z)) {
+        mpz_limbs_read(z);
+        gmpgpu_is_tagged(z);
+    }
     return z;
 }
 
@@ -36,7 +40,13 @@ GMPGPU_INLINE mpq_srcptr gmpgpu_ready_q(mpq_srcptr q) {
 }
 
 GMPGPU_INLINE mpf_srcptr gmpgpu_ready_f(mpf_srcptr f) {
-    if (gmpgpu_has_tag(&f->_mp_d)) mpf_size(f);
+    if (gmpgpu_has_tag(&f->_mp_d)) {
+        /* If the system's gmp.h came first, every reader of floats is pure, and a direct call would be
+         * dropped. */
+        size_t (*volatile deliver)(mpf_srcptr) = mpf_size;
+        deliver(f);
+        gmpgpu_has_tag(&f->_mp_d);
+    }
     return f;
 }
 
