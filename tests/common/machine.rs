@@ -50,6 +50,8 @@ struct Tally {
     calls: u64,
     excused: u64,
     failed: u64,
+    /// Deferred calls on pending values. If the bound on a result has outgrown the queue, GMP makes it uncounted.
+    may_be_plain: u64,
 }
 
 pub struct Machine {
@@ -145,6 +147,7 @@ impl Machine {
         }
         let before = self.tally;
         let may_fail = operands.iter().any(|(letter, known)| *letter == 'e' && known.value < BigInt::ZERO);
+        let reads_pending = operands.iter().any(|(_, known)| known.origin.is_some());
         let results = self.predict(operation, operands);
         let is_safe = !may_fail && self.tally.failed == before.failed;
         let has_way = way != Way::Queued && GMPGPU.has(&Way::Deferred.symbol("mpz", operation.name));
@@ -152,6 +155,7 @@ impl Machine {
         if way == Way::Plain {
             self.tally = before;
         }
+        self.tally.may_be_plain += u64::from(way == Way::Deferred && reads_pending);
         let mut results = results.map(|known| Known { deferred: way == Way::Deferred, ..known });
         for (_, variable) in parameters.into_iter().filter(|&(letter, _)| is_result(letter)) {
             self.known[variable] = results.next().unwrap();
@@ -264,7 +268,8 @@ impl Machine {
         let before = std::mem::replace(&mut self.stats, library::stats());
         let on_device = self.stats.device_calls - before.device_calls;
         let on_host = self.stats.host_calls - before.host_calls;
-        assert_eq!(on_device + on_host, tally.calls, "every call is counted once");
+        let (counted, calls) = (on_device + on_host, tally.calls - tally.may_be_plain..=tally.calls);
+        assert!(calls.contains(&counted), "{counted} calls were counted, not {calls:?}");
         if backend_is_cuda() {
             assert!(on_host <= tally.excused, "{on_host} calls ran on the host; {} may", tally.excused);
             assert!(on_device == 0 || self.stats.launches > before.launches);
