@@ -36,14 +36,16 @@ format: $(CLANG_FORMAT) | need-cargo need-rustfmt
 	@$(CLANG_FORMAT) -i $(C_SOURCES)
 
 CARGO_TEST := cargo test --release
+# Optimising the library a second time would take far longer than its unit tests do.
+UNIT_TEST := $(CARGO_TEST) --lib $(addprefix --config profile.release.package.gmpgpu.,opt-level=0 debug-assertions=true)
 
 # Among them, the real NVRTC compiles the kernels.
 test-unit: $(NVRTC) | need-cargo need-gmp
-	GMPGPU_NVRTC=$< $(CARGO_TEST) --lib -- --skip cuda::huge::
+	GMPGPU_NVRTC=$< $(UNIT_TEST) -- --skip cuda::huge::
 
 # The unit tests that need a device.
 test-workshop: emulator | need-cargo need-gmp
-	$(ON_EMULATOR) $(CARGO_TEST) --lib cuda::huge::
+	$(ON_EMULATOR) $(UNIT_TEST) cuda::huge::
 
 test-properties: test-properties-cuda test-properties-host
 
