@@ -71,6 +71,15 @@ QUEUE_TEST(reader_called_through_a_pointer_waits) {
     CHECK_Z(size(z));
 }
 
+QUEUE_TEST(fields_follow_a_read_by_a_function_that_gmp_h_calls_pure) {
+    mpz_t z;
+    init_pending(z, -6);
+    __mpz_struct token = *z;
+    int order = mpz_cmp_si(z, -7);
+    CHECK(z->_mp_size == -1 && z->_mp_d != token._mp_d && order > 0);
+    mpz_clear(z);
+}
+
 QUEUE_TEST(the_sign_of_a_float_waits) {
     mpf_t f;
     mpf_init(f);

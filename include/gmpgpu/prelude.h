@@ -7,8 +7,12 @@
 #error "the system's gmpxx.h would misread pending values: include gmpgpu.h first, or use pkg-config gmpgpu"
 #endif
 
+#ifdef __MPFR_FROM_MPF__
+#error "mpf2mpfr.h would let gmpgpu's functions on mpf_t take MPFR's numbers: include gmpgpu.h first"
+#endif
+
 /* As in the wrapping gmp.h. */
-#ifndef __GMP_NO_ATTRIBUTE_CONST_PURE
+#if !defined(__GMP_H__) && !defined(__GMP_NO_ATTRIBUTE_CONST_PURE)
 #define __GMP_NO_ATTRIBUTE_CONST_PURE
 #endif
 
@@ -16,8 +20,9 @@
 
 #include "readers.h"
 
-/* A later #include <gmpxx.h> would find the system's, so it is wrapped now and its guard does the rest. */
-#if defined(__cplusplus) && !defined(GMPGPU_GMP_H)
+/* A later #include <gmpxx.h> would find the system's, so it is wrapped now and its guard does the rest.
+   Without exceptions, only Clang can compile it. */
+#if defined(__cplusplus) && !defined(GMPGPU_GMP_H) && (defined(__cpp_exceptions) || defined(__clang__))
 #if __has_include(<gmpxx.h>)
 extern "C++" {
 #include "gmpxx.h"

@@ -5,6 +5,13 @@
 #ifndef GMPGPU_READERS_H
 #define GMPGPU_READERS_H
 
+/* As quiet as the definitions that these replace, in a C99 inline function too. */
+#pragma GCC system_header
+
+#ifndef __GMP_NO_ATTRIBUTE_CONST_PURE
+#include "impure.h"
+#endif
+
 #ifdef __cplusplus
 #define GMPGPU_INLINE inline
 #else
@@ -41,10 +48,7 @@ GMPGPU_INLINE mpq_srcptr gmpgpu_ready_q(mpq_srcptr q) {
 
 GMPGPU_INLINE mpf_srcptr gmpgpu_ready_f(mpf_srcptr f) {
     if (gmpgpu_has_tag(&f->_mp_d)) {
-        /* If the system's gmp.h came first, every reader of floats is pure, and a direct call would be
-         * dropped. */
-        size_t (*volatile deliver)(mpf_srcptr) = mpf_size;
-        deliver(f);
+        mpf_size(f);
         gmpgpu_has_tag(&f->_mp_d);
     }
     return f;
