@@ -116,7 +116,7 @@ impl Nvrtc {
     fn with_builtins(self) -> Self {
         let (major, minor) = self.version;
         let builtins = self.path.with_file_name(format!("libnvrtc-builtins.so.{major}.{minor}"));
-        std::mem::forget(loading(|| unsafe { Library::new(&builtins) }));
+        std::mem::forget(loading(|| unsafe { Library::new(&builtins) }).ok());
         self
     }
 
