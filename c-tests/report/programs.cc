@@ -1,6 +1,7 @@
 /* Small programs for the report and the profile to describe. The first argument names one. They use GMP
    alone, and are built both as they are and to defer. */
 
+#include <dlfcn.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
@@ -89,6 +90,13 @@ static void huge_products() {
     printf("%zu\n", mpz_sizeinbase(y, 2));
 }
 
+/* One product comes before the search for a device, and one after it. */
+static void looks_for_a_device() {
+    mpz_setbit(x, 64 * 100000), mpz_sub_ui(x, x, 12345), mpz_mul(y, x, x);
+    ((const char *(*)())dlsym(RTLD_DEFAULT, "gmpgpu_backend"))();
+    mpz_mul(y, x, x);
+}
+
 static void small_numbers() {
     for (int i = 0; i < 250000; i++) mpz_add_ui(x, x, i), mpz_mul(y, x, x);
     gmp_printf("%Zd\n", y);
@@ -148,11 +156,22 @@ int main(int, char **argv) {
     const struct {
         const char *name;
         void (*run)();
-    } programs[] = {PROGRAM(batch),         PROGRAM(batch_on_threads),   PROGRAM(batch_through_a_temporary),
-                    PROGRAM(chain),         PROGRAM(printed_at_once),    PROGRAM(read_inline),
-                    PROGRAM(primes),        PROGRAM(secret_powers),      PROGRAM(huge_products),
-                    PROGRAM(small_numbers), PROGRAM(signatures),         PROGRAM(escapes),
-                    PROGRAM(forks),         PROGRAM(closes_its_streams), PROGRAM(idle)};
+    } programs[] = {PROGRAM(batch),
+                    PROGRAM(batch_on_threads),
+                    PROGRAM(batch_through_a_temporary),
+                    PROGRAM(chain),
+                    PROGRAM(printed_at_once),
+                    PROGRAM(read_inline),
+                    PROGRAM(primes),
+                    PROGRAM(secret_powers),
+                    PROGRAM(huge_products),
+                    PROGRAM(small_numbers),
+                    PROGRAM(signatures),
+                    PROGRAM(escapes),
+                    PROGRAM(forks),
+                    PROGRAM(closes_its_streams),
+                    PROGRAM(idle),
+                    PROGRAM(looks_for_a_device)};
     for (auto program : programs) {
         if (strcmp(program.name, argv[1]) == 0) return set_up(), program.run(), 0;
     }

@@ -112,6 +112,18 @@ class Report(Case):
         report = self.report(DEFERRING, "printed_at_once", GMPGPU_DEFER="all")
         self.assertRegex(report["advice"][-1], "^gmp_printf at .* waited 600 times, for 1 call each")
 
+    def test_without_a_device_nobody_is_told_to_warm_it(self):
+        report = self.report(PLAIN, "looks_for_a_device", GMPGPU_BACKEND="auto", CUDA_VISIBLE_DEVICES="")
+        self.assertEqual(len(report["operations"]), 2)
+        self.assertEqual(
+            report["advice"],
+            ["100% of the time was on the host for want of a device. `gmpgpu info` says why."],
+        )
+
+    def test_beside_a_profile_it_blames_no_other_setting(self):
+        [advice] = self.report(PLAIN, "huge_products", GMPGPU_PROFILE="1")["advice"]
+        self.assertIn("The profile kept", advice)
+
     def test_a_site_that_stops_deferring_is_named(self):
         [site] = self.report(DEFERRING, "printed_at_once")["deferrals"]
         self.assertEqual(site["deferred"] + site["read_at_once"], COUNT)
@@ -121,7 +133,7 @@ class Report(Case):
             run(DEFERRING, "printed_at_once", GMPGPU_REPORT="1").stderr.replace("\n   ", ""),
         )
 
-    def test_a_script_and_its_helpers_leave_the_report_alone(self):
+    def test_a_script_and_its_brief_steps_leave_the_report_alone(self):
         script = ["bash", "-c", '"$0" idle; "$0" huge_products; "$0" idle; sleep 0; true', PLAIN]
         [row] = self.report(*script)["operations"]
         self.assertEqual((row["operation"], row["calls"]), ("mpz_mul", 10))

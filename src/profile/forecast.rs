@@ -46,9 +46,9 @@ impl Way {
                  `pkg-config --cflags --libs gmpgpu-defer`."
             }
             Way::Queue => {
-                "The expensive calls take no number from each other, but each answer is read at once, so \
-                 deferring is not enough. Unless an answer decides the next call, make the calls in one loop, \
-                 with _gpu added, and read the answers after gmpgpu_flush()."
+                "No number passes through GMP from one expensive call to the next, but each answer is read at \
+                 once, so deferring is not enough. Unless an answer decides or feeds the next call, make the \
+                 calls in one loop, with _gpu added, and read the answers after gmpgpu_flush()."
             }
         }
     }
@@ -120,8 +120,8 @@ impl Profile<'_> {
             }
             Obstacle::OutsideGmp => format!("GMP has only {} of the time.", share(self.in_gmp, self.in_all)),
             Obstacle::Serial => {
-                "The expensive calls are few, or each needs the result of an earlier one. The \
-                                 device pays only if many such chains run side by side."
+                "The expensive calls are few, or each needs the result of an earlier one. The device \
+                 pays only if many such chains run side by side."
                     .into()
             }
             Obstacle::NoKernel => {
@@ -130,8 +130,8 @@ impl Profile<'_> {
                 format!("The device has nothing for {function}{size}, which takes the most time.")
             }
             Obstacle::Small => {
-                "The calls are too cheap to send one by one. If the program takes thousands of \
-                                numbers through the same steps, a gmpgpu_vec can keep them on the device."
+                "The calls are too cheap to send one by one. If the program takes thousands of numbers \
+                 through the same steps, a gmpgpu_vec or gmpgpu_fvec can keep them on the device."
                     .into()
             }
         };

@@ -3,7 +3,7 @@
 use super::calls::Row;
 use super::summary::{Summary, total};
 use super::text::{bits, count, counted, mean, printable, share};
-use super::{Deferral, Document, MISMATCHES, Process, Route};
+use super::{Deferral, Document, MISMATCHES, PROFILE, Process, Route};
 
 /// A reason for the host gets advice once it accounts for one part in this many, of the time or of the calls.
 const NOTABLE_PART: u64 = 10;
@@ -21,8 +21,9 @@ pub fn of(summary: &Summary<'_>) -> Vec<String> {
     }
     let mut routes = Vec::new();
     for row in &summary.calls {
-        if !routes.contains(&row.kind.route) {
-            routes.push(row.kind.route);
+        let route = cause(&summary.calls, row);
+        if !routes.contains(&route) {
+            routes.push(route);
             advice.extend(on_route(&summary.calls, row));
         }
     }
@@ -44,13 +45,21 @@ impl Process {
     }
 }
 
-/// `first` is the most important row of its route.
+/// Starting earlier would not have helped a device that turned out to be missing.
+fn cause(rows: &[Row], row: &Row) -> Route {
+    match row.kind.route {
+        Route::DeviceNotReady if rows.iter().any(|row| row.kind.route == Route::NoDevice) => Route::NoDevice,
+        route => route,
+    }
+}
+
+/// `first` is the most important row with its cause.
 fn on_route(rows: &[Row], first: &Row) -> Option<String> {
-    let route = first.kind.route;
+    let route = cause(rows, first);
     let is_timed = first.nanoseconds > 0;
     let measure = |row: &Row| if is_timed { row.nanoseconds } else { row.calls };
     let (part, whole) =
-        (total(rows, |row| measure(row) * u64::from(row.kind.route == route)), total(rows, measure));
+        (total(rows, |row| measure(row) * u64::from(cause(rows, row) == route)), total(rows, measure));
     if part * NOTABLE_PART < whole {
         return None;
     }
@@ -59,16 +68,19 @@ fn on_route(rows: &[Row], first: &Row) -> Option<String> {
     let what = format!("{} of {} bits", first.kind.function, bits(first.kind.bits));
     Some(match route {
         Route::Device => return None,
+        Route::HostBackend if PROFILE.is_made() => {
+            "The profile kept all work off the device. Ask for the report alone.".into()
+        }
         Route::HostBackend => "GMPGPU_BACKEND=host kept all work off the device. Unset it to use one.".into(),
         Route::NoDevice => format!("{part} was on the host for want of a device. `gmpgpu info` says why."),
         Route::Bypass => "Nothing could be queued. Link -lgmpgpu before -lgmp.".into(),
         Route::DeviceNotReady => format!(
-            "{part} passed before the device was ready. `gmpgpu warm` compiles the kernels ahead, and \
-             gmpgpu_backend() starts the device early."
+            "{part} passed before the device was ready. `gmpgpu info` says whether there is one, \
+             `gmpgpu warm` compiles its kernels ahead, and gmpgpu_backend() starts it early."
         ),
         Route::AtOnce => format!(
             "{part}, such as {what}, cost less than queueing them. Plain calls would do as well; to repeat \
-             cheap steps on many numbers, keep those in a gmpgpu_vec."
+             cheap steps on many numbers, keep those in a gmpgpu_vec or gmpgpu_fvec."
         ),
         Route::HostIsFaster if first.calls < FULL_BATCH * first.batches => format!(
             "{part} went to batches too small for the device: {what} ran {} at a time. Make more \
@@ -77,7 +89,7 @@ fn on_route(rows: &[Row], first: &Row) -> Option<String> {
         ),
         Route::HostIsFaster => format!(
             "{part} went to calls that cost less than their transfer, such as {what}. Numbers in a \
-             gmpgpu_vec stay on the device between steps."
+             gmpgpu_vec or gmpgpu_fvec stay on the device between steps."
         ),
         Route::NoKernel => format!(
             "{part} went to calls too wide for the queue's kernels, such as {what}. As plain calls, those \

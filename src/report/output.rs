@@ -85,8 +85,9 @@ const UNREAD: u8 = 0;
 const ABSENT: u8 = 1;
 const MADE: u8 = 2;
 
-/// A process that has run this long is not a script's little helper.
+/// A process that has run this long is more than a small step of a script.
 const NOTABLE_NANOSECONDS: f64 = 100e6;
+const NO_CALL: &str = "no call to the system's GMP; a program that it starts reports any real work itself";
 
 impl Request {
     pub const fn new(variable: &'static str) -> Self {
@@ -128,18 +129,21 @@ impl Request {
     }
 
     pub fn publish(&self, process: &Process, document: &impl Document) {
-        let is_slight = document.is_slight();
+        let Some(asked) = self.asked.get() else { return };
+        let (is_slight, is_subject) = (document.is_slight(), asked.subject == Some(process.id));
         let is_bystander = is_slight && !process.called_gmp && process.other_gmps.is_empty();
-        let Some(asked) = self.asked.get().filter(|_| !is_bystander) else { return };
         let is_minor = is_slight && !process.leads_job && process.cpu_nanoseconds < NOTABLE_NANOSECONDS;
-        if let Some(pattern) = &asked.path {
-            let path = file_name(pattern.as_os_str(), process.id, process.id != asked.process);
-            if !is_minor || !fs::metadata(&path).is_ok_and(|file| file.len() > 0) {
-                self.save(&path, process, document);
+        match &asked.path {
+            None if is_bystander && is_subject => asked.print(process, NO_CALL),
+            _ if is_bystander => {}
+            None if is_minor && !is_subject => {}
+            None => asked.print(process, &document.text()),
+            Some(pattern) => {
+                let path = file_name(pattern.as_os_str(), process.id, process.id != asked.process);
+                if !is_minor || !fs::metadata(&path).is_ok_and(|file| file.len() > 0) {
+                    self.save(&path, process, document);
+                }
             }
-        } else if !is_minor || asked.subject == Some(process.id) {
-            let name = printable(Path::new(&process.program).file_name().unwrap_or_default());
-            asked.print(&format!("gmpgpu: {name} (process {}): {}\n", process.id, document.text()));
         }
     }
 
@@ -155,7 +159,9 @@ impl Request {
 }
 
 impl Asked {
-    fn print(&self, text: &str) {
+    fn print(&self, process: &Process, text: &str) {
+        let name = printable(Path::new(&process.program).file_name().unwrap_or_default());
+        let text = format!("gmpgpu: {name} (process {}): {text}\n", process.id);
         let current = standard_error();
         // The program may have closed the spare too, and opened a file of its own under that number.
         let spare = self.spare_error.as_ref().filter(|(file, known)| identity(file) == Some(*known));

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::trouble;
 use crate::cuda::{self, Cache, Device, Driver, Error, Nvrtc, Supply, Target};
 use crate::gmp;
+use crate::report::PROFILE;
 use crate::settings::{self, Backend, SETTINGS};
 
 const OLDEST_GMP: [u32; 2] = [6, 2];
@@ -54,7 +55,12 @@ pub fn findings() -> Value {
         }
     }
     if SETTINGS.backend == Backend::Host {
-        findings.block("Back end", ("GMPGPU_BACKEND is host".into(), "unset it".into()));
+        let cause = if PROFILE.is_made() {
+            "GMPGPU_PROFILE keeps all work on the host"
+        } else {
+            "GMPGPU_BACKEND is host"
+        };
+        findings.block("Back end", (cause.into(), "unset it".into()));
     }
     json!({ "findings": findings.rows, "settings": settings::in_force(), "usable": !findings.is_blocked })
 }

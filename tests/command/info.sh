@@ -55,6 +55,7 @@ test_info_mends_the_driver_and_the_device() {
     CUDA_EMULATOR_ARCH=70 mends 'kernels need 7.5' Turing
     GMPGPU_DEVICE=3 mends 'numbered from 0 to 0' GMPGPU_DEVICE
     GMPGPU_BACKEND=host mends 'GMPGPU_BACKEND is host' unset
+    GMPGPU_PROFILE=1 mends 'GMPGPU_PROFILE keeps' unset
     CUDA_EMULATOR_FAIL_AT=1 mends 'failed to start' nvidia-smi
     hide cuda
     mends 'no NVIDIA driver' 'apt install'

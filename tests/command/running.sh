@@ -21,8 +21,12 @@ test_an_unmodified_program_reaches_the_device() {
 test_report_and_profile_reach_the_library() {
     exits 0 gmpgpu run --report "$product"
     grep '^gmpgpu: product ' err
-    exits 0 gmpgpu run --report sh -c '"$0"; true' "$product"
-    [ ! -s err ]
+    for option in --report --profile; do
+        exits 0 gmpgpu run $option bash -c '/bin/true; true'
+        [[ $(<err) == 'gmpgpu: bash (process '+([0-9])'): no call to '+([^$'\n']) ]]
+    done
+    exits 0 gmpgpu run --report bash -c '"$0"; true' "$product"
+    [ "$(cut -d ' ' -f 2 err)" = bash ]
     gmpgpu run --profile --report=%p.json env >out 2>err
     grep -x GMPGPU_PROFILE=1 out
     grep -Fx "GMPGPU_REPORT=$PWD/%p.json" out
@@ -67,6 +71,8 @@ test_streams_status_and_signals_are_the_programs() {
 test_a_program_that_cannot_start_has_the_shells_status() {
     exits 127 gmpgpu run no-such-program
     grep '"no-such-program": No such file' err
+    exits 127 gmpgpu run --report out.json true
+    grep 'join it on with `=`' err
     exits 127 gmpgpu run ''
     printf '#!/bin/sh\r\n' >script
     exits 126 gmpgpu run ./script

@@ -10,7 +10,7 @@ use crate::object::Object;
 use crate::program::{self, LOADER};
 use crate::system;
 
-/// Linux follows no longer a chain of scripts.
+/// The longest chain of scripts that Linux follows.
 const MOST_INTERPRETERS: usize = 5;
 const RELINK: &str = "link it with the shared libgmp, or with -lgmpgpu";
 
@@ -67,8 +67,8 @@ fn copies_of_gmp(file: &Path, library: &Path, variables: &[(&str, OsString)]) ->
                     .into()
             }
             true if place > 0 => {
-                "is or holds a bundled GMP; the calls to it that reach gmpgpu will go to the GPU \
-                                  or to the system's GMP instead"
+                "is or holds a bundled GMP; the calls to it that reach gmpgpu will go to the GPU or to the \
+                 system's GMP instead"
                     .into()
             }
             _ => format!("has GMP linked in statically, so its calls will not reach gmpgpu; {RELINK}"),

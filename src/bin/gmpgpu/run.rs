@@ -19,7 +19,7 @@ const NOT_FOUND: i32 = 127;
 #[derive(clap::Args)]
 #[command(
     after_help = "The exit status is the program's; or 125 if gmpgpu fails, 126 if the program cannot be \
-                        run, and 127 if it is not found."
+                  run, and 127 if it is not found."
 )]
 pub struct Options {
     /// Prints at exit what ran where and why; or writes it to FILE as JSON, with %p for the process id
@@ -40,12 +40,13 @@ pub fn run(options: Options) -> Result<i32> {
     let file = program::locate(program);
     file.iter().flat_map(|file| obstacles::of(file, &library, &variables)).for_each(say);
 
+    let asks_for_text = [&options.report, &options.profile].contains(&&Some(None));
     for (variable, option) in [("GMPGPU_REPORT", options.report), ("GMPGPU_PROFILE", options.profile)] {
         if let Some(file) = option {
             variables.push((variable, file.map_or(Ok("1".into()), |file| report_path(&file))?));
         }
     }
-    // Its own report is printed however little that says, unlike those of the helpers that it starts.
+    // Its own report is printed however little that says, unlike those of the programs that it starts.
     variables.push(("GMPGPU_RUN_PID", process::id().to_string().into()));
     let error = system::exec(&options.words, &variables);
     let is_missing = error.kind() == ErrorKind::NotFound;
@@ -56,6 +57,9 @@ pub fn run(options: Options) -> Result<i32> {
             }
             None => say(format_args!("cannot run {program:?}: its loader is missing")),
         },
+        None if asks_for_text && options.words.len() > 1 => say(format_args!(
+            "cannot run {program:?}: {error}; if it is the file for a report or profile, join it on with `=`"
+        )),
         _ => say(format_args!("cannot run {program:?}: {error}")),
     }
     Ok(if is_missing { NOT_FOUND } else { NOT_EXECUTABLE })
