@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include <gmpgpu.h>
 
@@ -102,6 +103,7 @@ static void iterate(points c, unsigned *rounds, double *sizes) {
         check(gmpgpu_fvec_cmp(order, escape, size));
         check(gmpgpu_vec_cdiv_q_2exp(inside, order, 1)); /* 1 stays 1, and -1 becomes 0. */
         check(gmpgpu_vec_add(tally, tally, inside));
+        if (isatty(STDERR_FILENO)) fprintf(stderr, "%d%%\r", 100 * round / MOST_ROUNDS);
     }
     check(gmpgpu_vec_get_bytes(rounds, tally, sizeof *rounds, 0));
     check(gmpgpu_fvec_get_doubles(sizes, size));
@@ -126,14 +128,14 @@ int main(int argc, char **argv) {
         fprintf(stderr, "Usage: mandelbrot FILE.ppm [WIDTH, from 2 to %d]\n", MOST_WIDTH);
         return 2;
     }
+    FILE *file = fopen(argv[1], "wb");
+    if (!file) err(1, "cannot write %s", argv[1]);
     size_t count = width * height;
     unsigned *rounds = allocate(count, sizeof *rounds);
     double *sizes = allocate(count, sizeof *sizes);
     points c = pixels(width, height);
     iterate(c, rounds, sizes);
 
-    FILE *file = fopen(argv[1], "wb");
-    if (!file) err(1, "cannot write %s", argv[1]);
     fprintf(file, "P6\n%ld %ld\n255\n", width, height);
     for (size_t i = 0; i < count; i++) put_colour(file, rounds[i], sizes[i]);
     if (ferror(file) || fclose(file)) err(1, "cannot write %s", argv[1]);

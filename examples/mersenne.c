@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 #include <gmpgpu.h>
 
@@ -61,6 +62,7 @@ static void print_factors(const gmpgpu_vec *misses, const wheel *w, const mpz_t 
                           const mpz_t limit) {
     unsigned char *missed = allocate(w->count, 1);
     check(gmpgpu_vec_get_bytes(missed, misses, 1, 0));
+    if (isatty(STDERR_FILENO)) fputs("\033[K", stderr); /* the progress */
     mpz_t q, power;
     mpz_inits(q, power, NULL);
     for (size_t i = 0; i < w->count; i++) {
@@ -70,9 +72,15 @@ static void print_factors(const gmpgpu_vec *misses, const wheel *w, const mpz_t 
         mpz_powm_ui(power, power, p, q);
         if (mpz_cmp_ui(power, 1) != 0) errx(1, "plain GMP denies a factor");
         if (mpz_cmp(q, limit) < 0 && mpz_probab_prime_p(q, 25)) gmp_printf("%Zd\n", q);
+        if (ferror(stdout)) err(1, "cannot write the factors");
     }
     mpz_clears(q, power, NULL);
     free(missed);
+}
+
+/* On a terminal. The next line of output takes its place. */
+static void show_progress(const mpz_t done, const mpz_t limit) {
+    if (isatty(STDERR_FILENO)) fprintf(stderr, "%d%%\r", (int)(100 * mpz_get_d(done) / mpz_get_d(limit)));
 }
 
 static gmpgpu_vec *constant(uint64_t value) {
@@ -90,6 +98,7 @@ static double search(const wheel *w, uint64_t p, const mpz_t limit) {
     mpz_t start;
     for (mpz_init(start); mpz_cmp(start, limit) < 0; mpz_add_ui(start, start, w->period), tried += w->count) {
         uint64_t miss_count;
+        show_progress(start, limit);
         check(gmpgpu_vec_powm(misses, two, exponent, q));
         check(gmpgpu_vec_cmp(misses, misses, one));
         check(gmpgpu_vec_sum(sum, misses));

@@ -156,6 +156,8 @@ static void read_numbers(number_list *list, const char *path) {
     ssize_t length;
     for (size_t line = 1; (length = getline(&text, &allocated, file)) >= 0; line++) {
         char *start = text, *end = text + length;
+        if (strncmp(start, "\xff\xfe", 2) == 0 || strncmp(start, "\xfe\xff", 2) == 0)
+            errx(1, "%s is in UTF-16: save it as UTF-8", name);
         if (strncmp(start, "\xef\xbb\xbf", 3) == 0) start += 3; /* UTF-8's byte order mark */
         while (start < end && isspace((unsigned char)*start)) start++;
         while (start < end && isspace((unsigned char)end[-1])) end--;
@@ -255,6 +257,7 @@ int main(int argc, char **argv) {
     generate_key(&key);
     printf("key:       %zu bits, fresh\n", mpz_sizeinbase(key.n, 2));
     printf("back end:  %s\n", gmpgpu_backend());
+    puts("progress:  comes in jumps; each batch begins with its slow 20%, the powers");
 
     witness sample[SAMPLE_SIZE];
     size_t sample_size = MIN(list.count, SAMPLE_SIZE);

@@ -4,7 +4,7 @@ DEMO := target/release/paillier
 FLOAT_EXAMPLES := target/release/axpy target/release/mandelbrot
 INTEGER_EXAMPLES := target/release/bignum target/release/mersenne
 MPI_DEMO := target/release/paillier-mpi
-INPUT = examples/ledger.txt
+INPUT ?= examples/ledger.txt
 
 .PHONY: demo test-demo
 

@@ -28,4 +28,6 @@ fi
 for arguments in '' 11 '3 8' '15 8' '-11 8' '11x 8' '11 0' '11 129' '4294967311 40' '11 8 8'; do
     expect 2 'Usage: mersenne*' "$program" $arguments
 done
+to_full_disk() { "$program" "$@" >/dev/full; }
+expect 1 '*cannot write the factors: No space*' to_full_disk 11 8
 finish "mersenne, $GMPGPU_BACKEND"

@@ -25,6 +25,8 @@ refuses '1\x1b[2J\n' ', line 1: "1\\x1b\[2J" is not an integer*'
 refuses "1\n-9$zeros\n" ', line 2: "-900*..." is too large*'
 refuses "1$zeros$zeros$zeros$zeros\n" ', line 1: "100*..." is too large*'
 refuses "8$zeros\n8$zeros\n" ': the total is too large*'
+refuses '\xff\xfe1\x00\n\x00' ' is in UTF-16*'
+refuses '\xfe\xff\x001\x00\n' ' is in UTF-16*'
 refuses '' ' has no numbers*'
 refuses '\xef\xbb\xbf\r\n \n' ' has no numbers*'
 
@@ -35,5 +37,6 @@ expect 2 'Usage: paillier*' "$program" one two
 awkward="$scratch/it's \"a\" \$(error no) \`false\` #;*.txt"
 echo 42 >"$awkward"
 expect 0 '*total:     42' make --silent --no-print-directory demo INPUT="$awkward"
+expect 0 '*total:     42' env INPUT="$awkward" make --silent --no-print-directory demo
 
 finish paillier
