@@ -94,6 +94,24 @@ def test_ctrl_c_leaves_one_endless_call_behind_and_exits(python):
     assert python(script) == "interrupted\n"
 
 
+def test_ctrl_c_drops_no_work_of_a_later_call(python):
+    # The one thread for vectors serves axpy while it waits inside the abandoned call.
+    script = """
+        import ctypes, os, signal, threading, gmpgpu
+        from gmpgpu._floats import _ONE
+        bases, y = gmpgpu.Vector([3, 5]), gmpgpu.FloatVector([1, 2, 3], 64)
+        threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+        try:
+            pow(bases, 1 << 10**6, 2**20_000 + 1)
+        except KeyboardInterrupt:
+            lib, start, one = ctypes.CDLL("libgmpgpu.so.0"), ctypes.c_size_t(0), ctypes.c_size_t(1)
+            lib.gmpgpu_fvec_set_prec(y, ctypes.c_ulong(1024))
+            lib.gmpgpu_fvec_axpy(one, _ONE, y, start, one, y, start, one)
+            print(*y)
+    """
+    assert python(script, GMPGPU_BACKEND="host", GMPGPU_THREADS="1") == "2 2 3\n"
+
+
 def test_ctrl_c_amid_launches_leaves_the_back_end_usable(python, on_device):
     script = """
         import os, signal, threading, gmpgpu

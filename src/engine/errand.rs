@@ -28,7 +28,8 @@ impl Engine {
 
     /// For brief work that borrows, and may share itself out. No signal handler can cut this wait short.
     pub fn lend<T: Send>(&'static self, work: impl FnOnce() -> T + Send) -> T {
-        gmp::with_signals_blocked(|| self.runners().install(work))
+        // Our thread may run it while waiting inside the errand of a caller who has given up.
+        gmp::with_signals_blocked(|| self.runners().install(Interrupt::carried(work)))
     }
 
     fn runners(&'static self) -> &'static ThreadPool {
