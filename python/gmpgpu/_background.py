@@ -1,5 +1,6 @@
 """Long C calls run on threads of their own, since Python handles Ctrl-C only between its own steps."""
 
+import sys
 import threading
 from collections.abc import Callable
 from ctypes import byref, c_bool
@@ -26,6 +27,8 @@ class Background:
 
     def start(self, work: Callable[[], _T]) -> Callable[[], _T]:
         """Returns a function that waits for the result. `work` must own all that its C calls touch."""
+        if sys.is_finalizing():  # Before Python 3.12, starting a thread would then wait for ever.
+            return work
         results: list[_T] = []
         ended: SimpleQueue[BaseException | None] = SimpleQueue()
 
@@ -46,6 +49,6 @@ class Background:
         try:
             # Unlike an executor's thread, a daemon does not hold up the exit that follows Ctrl-C.
             threading.Thread(target=run, name="gmpgpu", daemon=True).start()
-        except RuntimeError:  # An interpreter that is shutting down starts no thread.
+        except RuntimeError:  # Later ones start none from `atexit` on.
             return work
         return wait

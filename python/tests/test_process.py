@@ -188,3 +188,28 @@ def test_exit_with_live_vectors_a_busy_daemon_and_work_in_a_handler(python):
         threading.Thread(target=forever, daemon=True).start()
     """
     assert python(script) == "1 36\n"
+
+
+def test_a_long_call_in_a_destructor_at_exit(python):
+    script = """
+        import gmpgpu
+        class Last:
+            def __del__(self):
+                print(gmpgpu.powmod(3, 2**3217 - 2, 2**3217 - 1))
+        last = Last()
+    """
+    assert python(script) == "1\n"
+
+
+def test_memory_kept_for_reuse_gives_way_to_a_larger_vector(python):
+    script = """
+        import resource, gmpgpu
+        zeros = gmpgpu.Vector([0] * 110)
+        wide = zeros[:100] << 2**26
+        with open("/proc/self/statm") as pages:
+            used = int(pages.read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (used + 2**29,) * 2)
+        del wide
+        print(len(zeros << 2**26))
+    """
+    assert python(script, GMPGPU_BACKEND="host", GMPGPU_THREADS="1") == "110\n"

@@ -63,7 +63,14 @@ impl Engine {
     /// Any thread may ask for one, and give it back with [`Engine::recycle`].
     pub fn column(&self, length: usize, stride: usize) -> Result<Column, ArrayError> {
         let bits = (8 * column::CHUNK_BYTES * stride) as u64;
-        self.host.column(length, stride).ok_or(ArrayError::HostMemory { length, bits })
+        let without_spares = || {
+            self.host.trim();
+            self.host.column(length, stride)
+        };
+        self.host
+            .column(length, stride)
+            .or_else(without_spares)
+            .ok_or(ArrayError::HostMemory { length, bits })
     }
 
     pub fn recycle(&self, column: Column) {
