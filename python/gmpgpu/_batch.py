@@ -24,6 +24,8 @@ _CHUNK_BITS = 1 << 28
 _DEPTH = 4
 # Beyond the kernels for batches, a number can have the whole device to itself.
 _HUGE_BITS = 1 << 16
+# Rows this wide repay an estimate of their own.
+_WIDE_BITS = 1 << 15
 
 # In nanoseconds: one call into GMP; one batch; and taking a row there and back.
 _CALL = 8e3
@@ -114,12 +116,12 @@ def _bits(numbers: Iterable[int]) -> int:
 
 def _jobs(operation: Operation, chunk: _Chunk, background: Background) -> Iterator[_Job]:
     """Starts what can run in the background. The rest waits its turn, so the first failure is the one raised."""
-    count, python = chunk.length, operation.cost(*chunk.widest)
+    count, python = chunk.length, _row_cost(operation, chunk)
     gmp, crossing = python / _GMP_SPEEDUP, _ROW + _BIT * _bits(chunk.widest)
     by_rows = count * (_CALL + crossing + gmp)
     # A batch has two threads at the least, on any likely machine.
     as_batch = _BATCH + count * crossing + (count + 1) // 2 * gmp
-    if not operation.name or _is_huge(chunk):
+    if not operation.name or (operation.has_huge_path and _is_huge(chunk)):
         as_batch = float("inf")
 
     if operation.in_python and count * python <= min(by_rows, as_batch):
@@ -132,6 +134,12 @@ def _jobs(operation: Operation, chunk: _Chunk, background: Background) -> Iterat
         for position, row in enumerate(chunk.rows(), chunk.first):
             job = partial(_each, operation.in_gmp, [row], position)
             yield background.start(job) if operation.cost(*row) > _LONG * _GMP_SPEEDUP else job
+
+
+def _row_cost(operation: Operation, chunk: _Chunk) -> float:
+    """That of the dearest row. The widest operands are only a guess at it: a shorter divisor can cost far more."""
+    rows = chunk.rows() if _bits(chunk.widest) > _WIDE_BITS else [chunk.widest]
+    return max(starmap(operation.cost, rows))
 
 
 def _is_huge(chunk: _Chunk) -> bool:

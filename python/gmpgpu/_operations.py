@@ -17,6 +17,8 @@ class Operation(NamedTuple):
     in_python: Callable[..., Any] | None
     in_gmp: Callable[..., Any]
     cost: Callable[..., float]
+    # Whether the device can share out one call on huge numbers.
+    has_huge_path: bool = True
 
 
 def _digits(n: int) -> int:
@@ -53,17 +55,24 @@ def _powmod(base: int, exp: int, mod: int) -> float:
     return steps + _invert(base, mod) if exp < 0 else steps
 
 
+def powers_in_test(reps: int) -> int:
+    """GMP lets Baillie-PSW stand for the first 24 repetitions."""
+    return max(reps - 23, 1)
+
+
+def _is_prime(n: int, reps: int) -> float:
+    return _powmod(n, abs(n), n) * powers_in_test(reps)
+
+
 def _quadratic(n: int, *_: int) -> float:
     return 100 + _digits(n) * (30 + _digits(n))
 
 
 POWMOD = Operation(b"powmod", pow, _mpz.powmod, _powmod)
 MULMOD = Operation(b"mulmod", lambda a, b, mod: a * b % mod, _mpz.mulmod, _mulmod)
-INVERT = Operation(b"invert", lambda a, mod: pow(a, -1, mod), _mpz.invert, _invert)
-GCD = Operation(b"gcd", math.gcd, _mpz.gcd, _gcd)
-IS_PRIME = Operation(
-    b"is_prime", None, _mpz.is_prime, lambda n, reps: _powmod(n, abs(n), n) * max(reps - 23, 1)
-)
+INVERT = Operation(b"invert", lambda a, mod: pow(a, -1, mod), _mpz.invert, _invert, has_huge_path=False)
+GCD = Operation(b"gcd", math.gcd, _mpz.gcd, _gcd, has_huge_path=False)
+IS_PRIME = Operation(b"is_prime", None, _mpz.is_prime, _is_prime, has_huge_path=False)
 MUL = Operation(b"mul", operator.mul, _mpz.mul, _mul)
 DIVMOD = Operation(b"divmod", divmod, _mpz.divmod, _divmod)
 ISQRT = Operation(b"isqrt", math.isqrt, _mpz.isqrt, _quadratic)

@@ -7,6 +7,7 @@ from typing import SupportsIndex, TypeAlias, final
 
 from ._arguments import checked_reps, integers
 from ._library import function
+from ._operations import powers_in_test
 from ._packing import pack, pointer, unpack, width_for
 from ._resident import Handle, Resident
 
@@ -70,7 +71,8 @@ class Vector(Resident[int]):
 
     def is_prime(self, *, reps: SupportsIndex = 25) -> "Vector":
         """1 where `gmpgpu.is_prime` is true, and 0 elsewhere."""
-        verdicts = self._make("probab_prime_p", self, checked_reps(reps), turns=self._bits())
+        count = checked_reps(reps)
+        verdicts = self._make("probab_prime_p", self, count, turns=self._bits() * powers_in_test(count))
         return (verdicts > 0) & (self > 0)
 
     def sum(self) -> int:

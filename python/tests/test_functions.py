@@ -173,6 +173,19 @@ def test_huge_numbers_have_the_device_to_themselves(rng, on_backend, on_device):
         gmpgpu.divmod(a, [b, 0, b])
 
 
+def test_gcds_with_one_huge_number_are_a_batch(numbers):
+    values, huge, before = numbers(50), math.factorial(20_000), gmpgpu.stats().host_calls
+    assert gmpgpu.gcd(values, huge) == [math.gcd(n, huge) for n in values]
+    assert gmpgpu.stats().host_calls - before == len(values)
+
+
+def test_one_long_divisor_leaves_no_long_divisions_to_python(rng):
+    a, before = rng.getrandbits(70_000), gmpgpu.stats().host_calls
+    divisors = [a, *(rng.getrandbits(35_000) for _ in range(5))]
+    assert gmpgpu.divmod(a, divisors) == [divmod(a, b) for b in divisors]
+    assert gmpgpu.stats().host_calls - before == len(divisors)
+
+
 def test_to_str_knows_no_limit_and_every_base(numbers):
     assert gmpgpu.to_str(1 - 10**5000) == "-" + "9" * 5000
     values, limit = numbers(50, 3000), sys.get_int_max_str_digits()

@@ -82,12 +82,16 @@ def test_ctrl_c_ends_hours_of_work_and_the_library_goes_on(python, call):
     assert python(script, GMPGPU_BACKEND="host") == "interrupted\n"
 
 
-def test_ctrl_c_leaves_one_endless_call_behind_and_exits(python):
-    script = """
+@pytest.mark.parametrize(
+    "call",
+    ["gmpgpu.powmod(3, 1 << 10**7, 2**20_000 + 1)", "gmpgpu.Vector([2**521 - 1]).is_prime(reps=10**9)"],
+)
+def test_ctrl_c_leaves_one_endless_call_behind_and_exits(python, call):
+    script = f"""
         import os, signal, threading, gmpgpu
         threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
         try:
-            gmpgpu.powmod(3, 1 << 10**7, 2**20_000 + 1)
+            {call}
         except KeyboardInterrupt:
             print("interrupted")
     """
