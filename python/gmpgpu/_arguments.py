@@ -10,9 +10,13 @@ from ._library import at_index
 _TEXT = (str, bytes, bytearray)
 
 
+def is_many(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, _TEXT)
+
+
 def as_list(values: Any) -> list[Any] | tuple[Any, ...]:
     """The elements of an iterable, which is read once."""
-    if isinstance(values, _TEXT) or not isinstance(values, Iterable):
+    if not is_many(values):
         raise TypeError(f"expected an iterable of numbers, not {type(values).__name__}")
     return values if isinstance(values, list | tuple) else list(values)
 
@@ -32,7 +36,7 @@ def integer_or_integers(value: Any) -> int | list[int]:
     try:
         return index(value)
     except TypeError:
-        if isinstance(value, _TEXT) or not isinstance(value, Iterable):
+        if not is_many(value):
             raise
     return integers(value)
 

@@ -1,38 +1,27 @@
 """GMP's floats, on the device."""
 
 import ctypes
-import decimal
 from array import array
 from collections.abc import Iterable
 from ctypes import byref, c_char_p, c_int, c_long, c_size_t, c_ssize_t, c_ulong
 from fractions import Fraction
 from operator import index
-from typing import Any, Protocol, SupportsIndex, TypeAlias, final, overload
+from typing import Any, SupportsIndex, TypeAlias, final, overload
 
 from . import _vector
 from ._arguments import as_list, within
 from ._library import at_index, function
 from ._packing import pack, pointer, unpack
+from ._reals import Real, fraction, shown, split
 from ._resident import Handle, Resident
 from ._vector import Vector
 
-
-class Ratio(Protocol):
-    """A float, a `Fraction`, a `Decimal`, or their like from NumPy and gmpy2."""
-
-    def as_integer_ratio(self) -> tuple[Any, Any]: ...
-
-
-Real: TypeAlias = Ratio | SupportsIndex
 Operand: TypeAlias = "FloatVector | Vector | Real"
 
 _MOST_PRECISION = 2**32
 # An `mpf_t` holds up to two limbs more than its precision.
 _SPARE_BITS = 128
 _ROW_MAJOR, _NO_TRANS = 101, 111
-_SHOWN, _WIDER = (
-    decimal.Context(n, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX, traps=[]) for n in (20, 40)
-)
 
 
 class _Mpf(ctypes.Structure):
@@ -43,7 +32,7 @@ _ZERO, _ONE = (byref(_Mpf(1, n, n, n.to_bytes(8, "little"))) for n in (0, 1))
 
 
 @final
-class FloatVector(Resident[Fraction]):
+class FloatVector(Resident[Fraction, Operand]):
     """An immutable array of binary floats of at least `precision` bits, on the device or else on the host.
 
     Results are truncated, as GMP's are, to the greater precision of the operands. Elements come out as exact
@@ -51,7 +40,7 @@ class FloatVector(Resident[Fraction]):
     """
 
     __slots__ = ()
-    _KIND = "fvec"
+    _KIND, _SCALAR = "fvec", "real number"
 
     def __init__(self, values: Iterable[Real], /, precision: SupportsIndex) -> None:
         self._as_parameter_ = Handle(self._KIND, c_ulong(within("precision", precision, 1, _MOST_PRECISION)))
@@ -62,7 +51,7 @@ class FloatVector(Resident[Fraction]):
         mantissas, exponents = [], array("q")
         for position, value in enumerate(as_list(values)):
             try:
-                mantissa, exponent = _split(value, bits)
+                mantissa, exponent = split(value, bits)
             except (TypeError, ValueError, OverflowError) as error:
                 raise at_index(error, position) from None
             mantissas.append(mantissa)
@@ -78,8 +67,7 @@ class FloatVector(Resident[Fraction]):
 
     def tolist(self) -> list[Fraction]:
         """Copies the elements to the host, exactly."""
-        parts = zip(*self.__getstate__(), strict=True)
-        return [Fraction(m << e) if e >= 0 else Fraction(m, 1 << -e) for m, e in parts]
+        return list(map(fraction, *self.__getstate__()))
 
     def tofloats(self) -> list[float]:
         """Copies the elements to the host, each truncated to a float."""
@@ -189,21 +177,7 @@ class FloatVector(Resident[Fraction]):
         return Vector(values)
 
     def _shown(self) -> list[str]:
-        # A fraction could be too long to make: an exponent has 64 bits.
-        parts = zip(*self.__getstate__(), strict=True)
-        numbers = (_SHOWN.normalize(_WIDER.multiply(m, _WIDER.power(2, e))) for m, e in parts)
-        return [format(n, "f" if -5 < n.adjusted() < _SHOWN.prec else "e") for n in numbers]
-
-
-def _split(value: Any, bits: int) -> tuple[int, int]:
-    """The mantissa and exponent of `value`, truncated to `bits` or one more."""
-    ratio = value.as_integer_ratio() if hasattr(value, "as_integer_ratio") else (value, 1)
-    numerator, denominator = map(index, ratio)
-    exponent = numerator.bit_length() - denominator.bit_length() - bits
-    magnitude = (abs(numerator) << max(-exponent, 0) >> max(exponent, 0)) // denominator
-    # Short operands are cheaper, in transit and as divisors.
-    zeros = max((magnitude & -magnitude).bit_length() - 1, 0)
-    return (-magnitude if numerator < 0 else magnitude) >> zeros, exponent + zeros
+        return list(map(shown, *self.__getstate__()))
 
 
 @overload
@@ -216,5 +190,5 @@ def where(mask: Vector, a: object, b: object, /) -> object:
     """The elements of `a` where `mask` is not 0, and those of `b` where it is."""
     if not isinstance(mask, Vector):
         raise TypeError(f"the mask must be a Vector, not {type(mask).__name__}")
-    kind: Resident[Any] = next((each for each in (a, b) if isinstance(each, FloatVector)), mask)
+    kind: Resident[Any, Any] = next((each for each in (a, b) if isinstance(each, FloatVector)), mask)
     return kind._make("select", mask, kind._require(a), kind._require(b))

@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from ctypes import c_size_t, c_void_p
 from operator import index
-from typing import TYPE_CHECKING, ClassVar, Generic, SupportsIndex, TypeVar, overload
+from typing import TYPE_CHECKING, ClassVar, Generic, SupportsFloat, SupportsIndex, TypeVar, overload
 
+from ._arguments import is_many
 from ._background import Background
 from ._library import DeviceError, check, function
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from ._vector import Vector
 
 _Element = TypeVar("_Element")
+_Operand = TypeVar("_Operand")
 
 # A call of this many products of limbs could keep Ctrl-C waiting, were it to run on the host.
 _LONG = 3e8
@@ -34,9 +36,10 @@ class Handle:
         self._free(getattr(self, "_as_parameter_", None))
 
 
-class Resident(ABC, Generic[_Element]):
+class Resident(ABC, Generic[_Element, _Operand]):
     __slots__ = ("__weakref__", "_as_parameter_")
     _KIND: ClassVar[str]
+    _SCALAR: ClassVar[str]
     _as_parameter_: Handle
     # NumPy's scalars then leave mixed arithmetic to us.
     __array_ufunc__ = None
@@ -96,11 +99,15 @@ class Resident(ABC, Generic[_Element]):
 
     def _require(self, other: object) -> "Self":
         if (operand := self._coerce(other)) is None:
-            raise TypeError(f"expected a {type(self).__name__} or one number, not {type(other).__name__}")
+            raise TypeError(
+                f"expected a {type(self).__name__} or one {self._SCALAR}, not {type(other).__name__}"
+            )
         return operand
 
     def _compare(self, other: object, less: int, equal: int, greater: int) -> "Vector":
-        if (operand := self._coerce(other)) is None:
+        # Left to Python, `v == 1.0` and `v == [1, 2]` would be plain False.
+        is_data = (isinstance(other, SupportsFloat) or is_many(other)) and not isinstance(other, Resident)
+        if (operand := self._require(other) if is_data else self._coerce(other)) is None:
             return NotImplemented  # type: ignore[no-any-return]
         signs = self._integers(())
         self._call("cmp", signs, self, operand)
@@ -169,14 +176,14 @@ class Resident(ABC, Generic[_Element]):
     def __ne__(self, other: object) -> "Vector":  # type: ignore[override]
         return self._compare(other, 1, 0, 1)
 
-    def __lt__(self, other: object) -> "Vector":
+    def __lt__(self, other: _Operand) -> "Vector":
         return self._compare(other, 1, 0, 0)
 
-    def __le__(self, other: object) -> "Vector":
+    def __le__(self, other: _Operand) -> "Vector":
         return self._compare(other, 1, 1, 0)
 
-    def __gt__(self, other: object) -> "Vector":
+    def __gt__(self, other: _Operand) -> "Vector":
         return self._compare(other, 0, 0, 1)
 
-    def __ge__(self, other: object) -> "Vector":
+    def __ge__(self, other: _Operand) -> "Vector":
         return self._compare(other, 0, 1, 1)

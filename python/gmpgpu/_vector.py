@@ -22,7 +22,7 @@ _EUCLID = 50
 
 
 @final
-class Vector(Resident[int]):
+class Vector(Resident[int, Operand]):
     """An immutable array of ints on the device, or on the host if there is none.
 
     Operators work element by element, with Python's rules for signs. An int, or a vector of length 1, stands
@@ -30,7 +30,7 @@ class Vector(Resident[int]):
     """
 
     __slots__ = ("_is_positive",)
-    _KIND = "vec"
+    _KIND, _SCALAR = "vec", "int"
 
     def __init__(self, values: Iterable[SupportsIndex] = (), /) -> None:
         self._as_parameter_ = Handle(self._KIND)

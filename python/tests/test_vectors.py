@@ -76,6 +76,7 @@ def test_methods(numbers, on_backend):
         (lambda _: FloatVector([1, 2, "3"], 64), TypeError),
         (lambda _: FloatVector([1, 2, math.nan], 64), ValueError),
         (lambda _: FloatVector([1, 2, math.inf], 64), OverflowError),
+        (lambda _: FloatVector([1, 2, Decimal("1e-2000000")], 64), OverflowError),
     ],
 )
 def test_a_failing_element_raises_pythons_exception_with_its_index(function, error):
@@ -98,6 +99,11 @@ def test_a_failing_element_raises_pythons_exception_with_its_index(function, err
             for each in (lambda v: v**-1, lambda v: v << -1, lambda v: v + Vector([1, 2, 3]))
         ),
         *((each, MemoryError) for each in (lambda v: v << 2**64, lambda v: v**2**64)),
+        *(
+            (each, TypeError)
+            for each in (lambda v: v == 3.0, lambda v: Fraction(3) != v, lambda v: v == [3, 2])
+        ),
+        (lambda v: np.arange(2) == FloatVector(v, 64), TypeError),
         (lambda v: v[2], IndexError),
         (lambda v: v.prod(0), ZeroDivisionError),
         (lambda v: FloatVector(v, 0), ValueError),
@@ -108,6 +114,12 @@ def test_a_failing_element_raises_pythons_exception_with_its_index(function, err
 def test_misuse_is_refused(function, error):
     with pytest.raises(error):
         function(Vector([3, 2]))
+
+
+def test_equality_is_pythons_only_beside_what_holds_no_number():
+    v = Vector([3, 2])
+    assert v not in (None, "auto")
+    assert list(v == FloatVector([3, 2.5], 64)) == [1, 0]
 
 
 def test_a_vector_is_a_sequence(numbers):
@@ -152,6 +164,19 @@ def test_floats_take_every_kind_of_real():
     assert FloatVector(np.array([0.1, 3]), 64).tolist() == [Fraction(0.1), 3]
     assert_close(FloatVector([Decimal("0.1"), Fraction(-1, 3)], 256), [Fraction(1, 10), Fraction(-1, 3)])
     assert (FloatVector([1], 64) + FloatVector([1], 200)).precision == 256
+
+
+def test_long_floats_cross_in_linear_time(python):
+    # With a gcd, a long division or all the decimal digits, this would outlast the fixture's patience.
+    script = """
+        from gmpgpu import FloatVector
+        x = 1 / FloatVector([-3], 3 * 10**7)
+        [third] = x
+        assert third.denominator == 1 - 3 * third.numerator
+        print(x, x == third)
+    """
+    shown = "FloatVector([-0.33333333333333333333], precision=30000000) Vector([1])\n"
+    assert python(script, GMPGPU_BACKEND="host") == shown
 
 
 def test_float_arithmetic(rng, on_backend):

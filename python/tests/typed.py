@@ -14,3 +14,7 @@ assert_type(divmod([1], 2), list[tuple[int, int]])
 assert_type((is_prime(2), to_str(v, 16)), tuple[bool, list[str]])
 assert_type((pow(2 * v, v, 7), v[0], v[1:]), tuple[Vector, int, Vector])
 assert_type((where(f < 1, 0.5, f), v * f, f @ f), tuple[FloatVector, FloatVector, Fraction])
+assert_type((v < f, 1 < v, v**2), tuple[Vector, Vector, Vector])
+
+# Strict mypy objects to an `ignore` that hides nothing.
+_ = v < 1.0  # type: ignore[operator]
