@@ -53,7 +53,7 @@ static void batch_on_threads() {
 static void batch_through_a_temporary() {
     for (int i = 0; i < COUNT; i++) {
         mpz_powm(x, inputs[i], exponent, modulus);
-        mpz_mul(x, x, inputs[i]), mpz_mod(x, x, modulus), mpz_swap(x, results[i]);
+        mpz_mul(x, x, inputs[i]), mpz_ui_sub(x, 1, x), mpz_mod(x, x, modulus), mpz_swap(x, results[i]);
     }
     print_results();
 }
@@ -62,6 +62,20 @@ static void chain() {
     mpz_set(x, inputs[0]);
     for (int i = 0; i < COUNT; i++) mpz_powm(x, x, exponent, modulus), mpz_add_ui(x, x, 1);
     gmp_printf("%Zd\n", x);
+}
+
+/* Too many cheap steps follow each power for all of them to be queued. A base of 0 spares the time. */
+static void long_tails() {
+    for (int i = 0; i < 40 * COUNT; i++) {
+        mpz_powm(x, y, exponent, modulus);
+        for (int step = 0; step < 400; step++) mpz_add_ui(x, x, 1);
+    }
+}
+
+/* The queue takes the roots of floats, but not those of words. */
+static void roots_of_words() {
+    static mpf_t roots[COUNT];
+    for (int i = 0; i < COUNT; i++) mpf_init2(roots[i], 16000), mpf_sqrt_ui(roots[i], i + 2);
 }
 
 static void printed_at_once() {
@@ -171,7 +185,9 @@ int main(int, char **argv) {
                     PROGRAM(forks),
                     PROGRAM(closes_its_streams),
                     PROGRAM(idle),
-                    PROGRAM(looks_for_a_device)};
+                    PROGRAM(looks_for_a_device),
+                    PROGRAM(long_tails),
+                    PROGRAM(roots_of_words)};
     for (auto program : programs) {
         if (strcmp(program.name, argv[1]) == 0) return set_up(), program.run(), 0;
     }

@@ -51,6 +51,7 @@ class Profile(Case):
             ("primes", "queue", None),
             ("chain", "none", "serial"),
             ("secret_powers", "none", "no_kernel"),
+            ("roots_of_words", "none", "no_kernel"),
         ]:
             with self.subTest(name):
                 profile = self.profile(name)
@@ -123,6 +124,13 @@ class Report(Case):
     def test_beside_a_profile_it_blames_no_other_setting(self):
         [advice] = self.report(PLAIN, "huge_products", GMPGPU_PROFILE="1")["advice"]
         self.assertIn("The profile kept", advice)
+
+    def test_a_step_of_the_loop_is_not_told_to_leave_it(self):
+        report = self.report(DEFERRING, "long_tails")
+        self.assertEqual(
+            [(wait["function"], wait["waits"] >= 8) for wait in report["waits"]], [("mpz_add_ui", True)]
+        )
+        self.assertNotIn("Move it", " ".join(report["advice"]))
 
     def test_a_site_that_stops_deferring_is_named(self):
         [site] = self.report(DEFERRING, "printed_at_once")["deferrals"]

@@ -66,7 +66,10 @@ fn operation(name: &str) -> Option<Op> {
     let name = match name.strip_prefix("mpz_").unwrap_or(name) {
         "legendre" => "jacobi",
         "init_set" => "set",
-        "set_ui" | "set_si" | "mpf_set_ui" | "mpf_set_si" => return None,
+        "ui_sub" => "sub",
+        "mpf_ui_sub" => "mpf_sub",
+        "mpf_ui_div" => "mpf_div",
+        "set_ui" | "set_si" | "mpf_set_ui" | "mpf_set_si" | "mpf_sqrt_ui" => return None,
         name => name,
     };
     let find = |name| Op::ALL.iter().copied().find(|op| op.name() == name);

@@ -103,8 +103,10 @@ fn on_route(rows: &[Row], first: &Row) -> Option<String> {
 }
 
 fn on_waits(summary: &Summary<'_>) -> Option<String> {
-    let site =
-        summary.waits.iter().find(|site| site.count >= MANY_WAITS && site.calls < FULL_BATCH * site.count)?;
+    // A call that is deferred at other times is a step of the loop, and cannot leave it.
+    let mut reads =
+        summary.waits.iter().filter(|site| summary.deferrals.iter().all(|it| it.place != site.place));
+    let site = reads.find(|site| site.count >= MANY_WAITS && site.calls < FULL_BATCH * site.count)?;
     Some(format!(
         "{} at {} waited {} times, for {} each. Move it after the loop that makes the calls.",
         site.function,
@@ -118,8 +120,8 @@ fn on_deferrals(summary: &Summary<'_>) -> Option<String> {
     let site =
         summary.deferrals.iter().find(|site| site.of(Deferral::ReadAtOnce) > site.of(Deferral::Deferred))?;
     Some(format!(
-        "{} at {} stopped deferring, as its results are read at once. If the calls are independent, make \
-         them in one loop and read the results in another.",
+        "{} at {} stopped deferring, as its results are read at once or begin long chains of cheap \
+         calls. If the calls are independent, make them in one loop and use the results in another.",
         site.function, site.place,
     ))
 }

@@ -35,6 +35,7 @@ pub struct Process {
 }
 
 /// An address in the program's code.
+#[derive(PartialEq)]
 pub struct Place {
     /// Empty if it is no longer loaded.
     pub object: OsString,
