@@ -365,7 +365,8 @@ size_t gmpgpu_last_error_element(void);
 void gmpgpu_enable_queue(void);
 
 // Starts the device, if the settings allow one, and says where batches can run: "cuda: " and the
-// device's name, or "host: " and the number of threads. The text lasts until the thread asks again.
+// device's name, or "host: " and the number of threads; or "none: " and the cause, if `GMPGPU_BACKEND`
+// demands a device that fails. The text lasts until the thread asks again.
 const char *gmpgpu_backend(void);
 
 // Fills `stats`. The totals cover all calls up to the last flush.

@@ -78,6 +78,15 @@ static void roots_of_words() {
     for (int i = 0; i < COUNT; i++) mpf_init2(roots[i], 16000), mpf_sqrt_ui(roots[i], i + 2);
 }
 
+/* Its word comes before its float. */
+static void reciprocals() {
+    static mpf_t values[20 * COUNT];
+    for (mpf_t &value : values) mpf_init2(value, 16000), mpf_set_ui(value, 3);
+    mpf_sqrt(values[0], values[0]);
+    for (mpf_t &value : values) mpf_set(value, values[0]);
+    for (mpf_t &value : values) mpf_ui_div(value, 1, value);
+}
+
 static void printed_at_once() {
     for (mpz_t &input : inputs) {
         mpz_powm(x, input, exponent, modulus); /* read at once */
@@ -187,7 +196,8 @@ int main(int, char **argv) {
                     PROGRAM(idle),
                     PROGRAM(looks_for_a_device),
                     PROGRAM(long_tails),
-                    PROGRAM(roots_of_words)};
+                    PROGRAM(roots_of_words),
+                    PROGRAM(reciprocals)};
     for (auto program : programs) {
         if (strcmp(program.name, argv[1]) == 0) return set_up(), program.run(), 0;
     }

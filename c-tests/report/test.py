@@ -47,6 +47,7 @@ class Profile(Case):
             ("batch_on_threads", "defer", None),
             ("batch_through_a_temporary", "defer", None),
             ("printed_at_once", "queue", None),
+            ("reciprocals", "defer", None),
             ("read_inline", "queue", None),
             ("primes", "queue", None),
             ("chain", "none", "serial"),

@@ -69,7 +69,10 @@ def check(status: int, domain_error: type[Exception] = ValueError) -> None:
 
 
 def backend() -> str:
-    """Starts the device, if there is one, and says where batches can run: "cuda: NAME" or "host: N threads"."""
+    """Starts the device, if there is one, and says where batches can run: "cuda: NAME" or "host: N threads".
+
+    If GMPGPU_BACKEND demands a device that fails, it is "none: CAUSE".
+    """
     text: bytes = function("gmpgpu_backend", c_char_p)()
     return text.decode()
 

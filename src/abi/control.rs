@@ -114,7 +114,8 @@ pub extern "C" fn gmpgpu_enable_queue() {
 }
 
 /// Starts the device, if the settings allow one, and says where batches can run: "cuda: " and the
-/// device's name, or "host: " and the number of threads. The text lasts until the thread asks again.
+/// device's name, or "host: " and the number of threads; or "none: " and the cause, if `GMPGPU_BACKEND`
+/// demands a device that fails. The text lasts until the thread asks again.
 #[unsafe(no_mangle)]
 pub extern "C" fn gmpgpu_backend() -> *const c_char {
     process::attach();

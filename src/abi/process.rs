@@ -107,6 +107,9 @@ struct MainThread;
 
 impl Drop for MainThread {
     fn drop(&mut self) {
+        // A handler may close standard error, also in a program that never called GMP.
+        REPORT.anticipate();
+        PROFILE.anticipate();
         engine::quiesce();
     }
 }

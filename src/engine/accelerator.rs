@@ -59,8 +59,12 @@ impl Accelerator {
         heir
     }
 
+    /// `None` if work goes to the host.
     pub fn describe(&self) -> Option<String> {
-        Some(format!("cuda: {}", self.for_vectors().ok()??.name()))
+        match self.for_vectors() {
+            Ok(device) => Some(format!("cuda: {}", device?.name())),
+            Err(error) => Some(format!("none: {error}")),
+        }
     }
 
     /// Where new vectors live; `None` is the host. It waits for the device to start.

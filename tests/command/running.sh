@@ -25,6 +25,9 @@ test_report_and_profile_reach_the_library() {
         exits 0 gmpgpu run $option bash -c '/bin/true; true'
         [[ $(<err) == 'gmpgpu: bash (process '+([0-9])'): no call to '+([^$'\n']) ]]
     done
+    # This one closes its standard error as it exits.
+    exits 0 gmpgpu run --profile sleep 0
+    grep '^gmpgpu: sleep ' err
     exits 0 gmpgpu run --report bash -c '"$0"; true' "$product"
     [ "$(cut -d ' ' -f 2 err)" = bash ]
     gmpgpu run --profile --report=%p.json env >out 2>err

@@ -36,6 +36,7 @@ fn check_absence(cause: &str, deprive: impl Fn(Child) -> Child) {
 
     let cuda = deprive(Child::new(FEW_SQUARES, "cuda")).run();
     assert!(cuda.device_error().is_some_and(|error| error.contains(cause)), "{cuda}");
+    assert!(cuda.output.contains("none: "), "{cuda}");
 }
 
 #[test]

@@ -87,7 +87,8 @@ impl Call<'_> {
     /// The inputs as the queue would measure them.
     pub unsafe fn widths(self, op: Op) -> Widths {
         let reads_destination = matches!(op, Op::AddMul | Op::SubMul);
-        let first = self.operands.iter().position(|operand| matches!(operand, Operand::Read(_)));
+        let first =
+            self.operands.iter().position(|operand| matches!(operand, Operand::Read(_) | Operand::Other));
         let first = first.filter(|_| !reads_destination).unwrap_or(0);
         op::widths((0..op.operands()).map(|position| unsafe {
             if op.floats() > 0 && op != Op::FloatCmp && position == op.operands() - 1 {
