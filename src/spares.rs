@@ -1,41 +1,53 @@
 //! Large buffers kept for reuse. Fresh pages, on the host or the device, cost more than most of
 //! the arithmetic that fills them.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 const MOST: usize = 12;
 
-/// Each with its size, oldest first.
-pub struct Spares<T>(Vec<(usize, T)>);
+pub struct Spares<T> {
+    /// By size, and then by the order of arrival.
+    buffers: BTreeMap<(usize, u64), T>,
+    arrivals: u64,
+}
 
 impl<T> Default for Spares<T> {
     fn default() -> Self {
-        Spares(Vec::new())
+        Spares { buffers: BTreeMap::new(), arrivals: 0 }
     }
 }
 
 impl<T> Spares<T> {
     pub fn put(&mut self, size: usize, buffer: T) {
-        self.0.push((size, buffer));
+        self.arrivals += 1;
+        self.buffers.insert((size, self.arrivals), buffer);
     }
 
     /// Takes the smallest buffer of one of the `sizes`. Finding none, it drops the oldest beyond a
     /// few, since the caller is about to make another.
     pub fn take(&mut self, sizes: RangeInclusive<usize>) -> Option<T> {
-        let fitting = self.0.iter().enumerate().filter(|(_, (size, _))| sizes.contains(size));
-        let best = fitting.min_by_key(|(_, (size, _))| *size).map(|(index, _)| index);
-        if best.is_none() {
-            self.0.drain(..self.0.len().saturating_sub(MOST));
+        match self.buffers.range((*sizes.start(), 0)..).next() {
+            Some((&key, _)) if sizes.contains(&key.0) => self.buffers.remove(&key),
+            _ => {
+                self.drop_oldest();
+                None
+            }
         }
-        best.map(|index| self.0.remove(index).1)
     }
 
     pub fn total(&self) -> usize {
-        self.0.iter().map(|(size, _)| size).sum()
+        self.buffers.keys().map(|(size, _)| size).sum()
     }
 
     pub fn clear(&mut self) {
-        self.0.clear();
+        self.buffers.clear();
+    }
+
+    fn drop_oldest(&mut self) {
+        let mut keys: Vec<_> = self.buffers.keys().copied().collect();
+        keys.sort_unstable_by_key(|&(_, arrival)| arrival);
+        keys.iter().rev().skip(MOST).for_each(|key| drop(self.buffers.remove(key)));
     }
 }
 
@@ -50,5 +62,6 @@ mod tests {
         assert_eq!([(); 3].map(|()| spares.take(100..=200)), [Some(110), Some(120), None]);
         (0..100).for_each(|_| spares.put(1, 1));
         assert_eq!((spares.take(100..=200), spares.total()), (None, MOST));
+        assert_eq!(spares.take(2..=300), None, "the oldest went first");
     }
 }
