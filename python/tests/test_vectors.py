@@ -191,3 +191,10 @@ def test_float_arithmetic(rng, on_backend):
         assert where(x < y, x, y).tolist() == list(map(min, a, b))
         assert_close([x @ y, x.sum()], [sum(map(operator.mul, a, b)), sum(a)])
         assert_close(x.matmul(y[:12], inner=4), (np.reshape(a, (6, 4)) @ np.reshape(b[:12], (4, 3))).flat)
+
+
+def test_floats_add_across_any_gap_between_exponents():
+    x = FloatVector([2], 128)
+    for _ in range(68):
+        x = x * x
+    assert list((x + 1 / x - 1 / x) / x) == [1]

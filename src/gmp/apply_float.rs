@@ -36,8 +36,8 @@ pub unsafe fn apply_float(op: Op, r: *mut Mpf, x: &[*const Mpf], word: Limb) -> 
             Op::FloatAbs => __gmpf_abs(r, x[0]),
             Op::FloatSqrt if (*x[0]).size < 0 => return Err(Fault::NegativeRoot),
             Op::FloatSqrt => __gmpf_sqrt(r, x[0]),
-            Op::FloatAdd => __gmpf_add(r, x[0], x[1]),
-            Op::FloatSub => __gmpf_sub(r, x[0], x[1]),
+            Op::FloatAdd => within_reach(x, |a, b| __gmpf_add(r, a, b)),
+            Op::FloatSub => within_reach(x, |a, b| __gmpf_sub(r, a, b)),
             Op::FloatMul => __gmpf_mul(r, x[0], x[1]),
             Op::FloatDiv if (*x[1]).size == 0 => return Err(Fault::DivisionByZero),
             Op::FloatDiv => __gmpf_div(r, x[0], x[1]),
@@ -51,6 +51,18 @@ pub unsafe fn apply_float(op: Op, r: *mut Mpf, x: &[*const Mpf], word: Limb) -> 
         }
     }
     Ok(None)
+}
+
+/// GMP crashes where the gap between two exponents overflows. All gaps beyond the precision give one sum.
+unsafe fn within_reach(x: &[*const Mpf], add: impl FnOnce(*const Mpf, *const Mpf)) {
+    const FAR: c_long = 1 << 62;
+    let [a, b] = [x[0], x[1]].map(|float| unsafe { float.read() });
+    let floor = a.exponent.max(b.exponent).saturating_sub(FAR);
+    if a.size == 0 || b.size == 0 || a.exponent.min(b.exponent) >= floor {
+        return add(x[0], x[1]);
+    }
+    let [a, b] = [a, b].map(|float| Mpf { exponent: float.exponent.max(floor), ..float });
+    add(&a, &b)
 }
 
 /// Runs a float operation on operands as they travel. The result is made in `room`.
