@@ -3,6 +3,7 @@
 include tests/emulator/rules.mk tests/soak/rules.mk
 
 .PHONY: lint format test-unit test-workshop test-properties test-faults test-command
+.PHONY: $(addprefix test-properties-,host auto cuda) test-emulated-edges test-emulated-rest
 
 test: test-unit test-workshop test-faults test-command
 
@@ -47,10 +48,21 @@ test-unit: $(NVRTC) | need-cargo need-gmp
 test-workshop: emulator | need-cargo need-gmp
 	$(ON_EMULATOR) $(UNIT_TEST) cuda::huge::
 
+PROPERTIES := $(CARGO_TEST) --package gmpgpu-tests --test properties
+
 test-properties: test-properties-cuda test-properties-host
 
-test-properties-%: $(LIBRARY) emulator
-	$(ON_EMULATOR) GMPGPU_BACKEND=$* $(CARGO_TEST) --package gmpgpu-tests --test properties
+test-properties-host test-properties-auto: test-properties-%: $(LIBRARY) emulator
+	$(ON_EMULATOR) GMPGPU_BACKEND=$* $(PROPERTIES)
+
+# A process runs these one at a time. On the emulator they are the longest job, so two processes share them.
+test-properties-cuda: test-emulated-edges test-emulated-rest
+
+test-emulated-edges: $(LIBRARY) emulator
+	$(ON_EMULATOR) $(PROPERTIES) edges::
+
+test-emulated-rest: $(LIBRARY) emulator
+	$(ON_EMULATOR) $(PROPERTIES) -- --skip edges::
 
 test-faults: $(LIBRARY) emulator
 	$(ON_EMULATOR) $(CARGO_TEST) --package gmpgpu-tests --test faults
