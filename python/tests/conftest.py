@@ -61,8 +61,10 @@ def python(tmp_path):
         if isinstance(script, str):
             (tmp_path / "script.py").write_text(textwrap.dedent(script))
             script = tmp_path / "script.py"
+        # A shell's background jobs inherit Ctrl-C as ignored, and Python would leave it so.
+        command = ["env", "--default-signal=INT", sys.executable]
         # Python warns of any fork beside threads.
-        command = [sys.executable, "-W", "error", "-W", "ignore:This process", script, *arguments]
+        command += ["-W", "error", "-W", "ignore:This process", script, *arguments]
         ended = subprocess.run(
             command, env=os.environ | environment, capture_output=True, text=True, timeout=120, check=False
         )
