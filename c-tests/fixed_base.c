@@ -5,7 +5,13 @@
 
 #include "harness/vector.h"
 
-enum { COUNT = 3000, PRIME = 1000003 };
+/* A table repays itself at once only in a call that fills the card. */
+enum { ON_A_GPU = 200000, ELSEWHERE = 3000, PRIME = 1000003 };
+
+static int rows(void) {
+    return strncmp(gmpgpu_backend(), "cuda", 4) || strstr(gmpgpu_backend(), "Emulated") ? ELSEWHERE
+                                                                                        : ON_A_GPU;
+}
 
 static long launches(void) {
     gmpgpu_stats stats;
@@ -21,16 +27,17 @@ static uint64_t power(uint64_t base, uint64_t exponent, uint64_t modulus) {
 
 /* Raises the base to exponents of so many limbs, and returns the launches that took. */
 static long raise_to(int limbs, uint64_t base, uint64_t modulus) {
-    static uint64_t exponents[2 * COUNT], found[COUNT];
-    for (int i = 0; i < limbs * COUNT; i++) exponents[i] = (i + 1) * 0x9e3779b97f4a7c15;
+    static uint64_t exponents[2 * ON_A_GPU], found[ON_A_GPU];
+    int count = rows();
+    for (int i = 0; i < limbs * count; i++) exponents[i] = (i + 1) * 0x9e3779b97f4a7c15;
     gmpgpu_vec *g = constant(base), *m = constant(modulus), *e = gmpgpu_vec_new();
-    CHECK_OK(gmpgpu_vec_set_bytes(e, exponents, COUNT, 8 * limbs, false));
+    CHECK_OK(gmpgpu_vec_set_bytes(e, exponents, count, 8 * limbs, false));
     long before = launches();
     CHECK_OK(gmpgpu_vec_powm(e, g, e, m));
     long taken = launches() - before;
     CHECK_OK(gmpgpu_vec_get_bytes(found, e, 8, false));
     uint64_t raised = power(power(base, 1ul << 32, modulus), 1ul << 32, modulus);
-    for (int i = 0; i < COUNT; i++) {
+    for (int i = 0; i < count; i++) {
         uint64_t high = limbs == 2 ? power(raised, exponents[2 * i + 1], modulus) : 1;
         CHECK_THAT(found[i] == high * power(base, exponents[limbs * i], modulus) % modulus, "element %d", i);
     }
@@ -52,7 +59,7 @@ static long settle(int limbs, uint64_t base, uint64_t modulus) {
 TEST(each_base_and_modulus_and_each_longer_exponent_gets_a_table_that_is_kept) {
     settle(1, 2, PRIME), settle(1, 3, PRIME), settle(1, 2, PRIME + 1), settle(2, 2, PRIME);
     raise_to(1, 2, PRIME), raise_to(1, 3, PRIME);
-    if (!backend_is("auto")) check_where_vectors_ran(18 * COUNT);
+    if (!backend_is("auto")) check_where_vectors_ran(18 * rows());
 }
 
 TEST(tables_give_way_to_a_vector_that_needs_their_memory) {
