@@ -3,18 +3,7 @@
 #pragma once
 #include "operand.cuh"
 #include "product.cuh"
-
-// This lane's two leading words.
-template <class N> DEVICE u64 leading_words(const N &x) {
-    return join(x[N::WORDS_PER_LANE - 2], x[N::WORDS_PER_LANE - 1]);
-}
-
-// The next word of a quotient or a root, from the top lane's leading words of what is left. A few
-// roundings and the words left out move the product by less than 2^-18. With the bias the estimate is
-// never too small, and too large by one about once in 2^16 steps.
-template <class N> DEVICE u32 estimate_word(double leading, double reciprocal) {
-    return N::Team::from_top(__double2uint_rz(leading * reciprocal + 0x1p-16)); // Stops at B - 1.
-}
+#include "remainder.cuh"
 
 template <class N> class Divisor {
     using Team = typename N::Team;
@@ -57,7 +46,9 @@ template <class N> class Divisor {
     // x * y modulo the divisor, for x no larger than the divisor.
     DEVICE N remainder_of_product(const N &x, const N &y) const {
         Wide<N> product = evaluate(Product<N>{rotate_left(x, scale), y});
-        bring_down_digit<false>(product.high, product.low);
+        ROLLED for (int i = 0; i < N::LENGTH; i += STEPS) {
+            UNROLL for (int step = 0; step < STEPS; step++) bring_down_top<false>(product.high, product.low);
+        }
         return rotate_right(product.high, scale);
     }
 
@@ -87,7 +78,9 @@ template <class N> class Divisor {
         ROLLED for (; done < N::LENGTH && !Warp::any(Team::is_top() && !has_room(rest)); done += STEPS) {
             UNROLL for (int step = 0; step < STEPS; step++) shift_in(rest, shift_in(x.low, 0));
         }
-        bring_down_digit<Wanted>(rest, x.low, done);
+        if (!try_digit<Wanted>(rest, x.low, done)) {
+            ROLLED for (int i = done; i < N::LENGTH; i++) bring_down_top<Wanted>(rest, x.low);
+        }
         return rotate_right(rest, scale);
     }
 
@@ -95,11 +88,12 @@ template <class N> class Divisor {
     // and returns the quotient.
     DEVICE u32 bring_down(N &rest, u32 word) const {
         u32 quotient = estimate_word<N>(double(leading_words(rest)), reciprocal);
-        u32 top = shift_in_and_add_multiple(rest, word, negated, quotient);
+        auto [top, goes_on] = shift_in_and_add_multiple(rest, word, negated, quotient);
         Paired<N> paired = rest;
-        if (Warp::any(Team::is_top() && top != quotient)) {
-            bool too_large = Team::from_top(top) != quotient;
+        if (Warp::any(goes_on | (Team::is_top() ? top ^ quotient : 0))) {
             rest = paired.number();
+            if constexpr (N::LANE_COUNT > 1) top += propagate_from_lowest_pair(rest, goes_on);
+            bool too_large = Team::from_top(top) != quotient;
             subtract(rest, select(too_large, negated, N{}));
             paired = rest, quotient -= too_large;
         }
@@ -114,10 +108,21 @@ template <class N> class Divisor {
         if (Wanted && Team::is_bottom()) digit[0] = quotient;
     }
 
-    template <bool Wanted> DEVICE void bring_down_digit(N &rest, N &digit, int done = 0) const {
-        ROLLED for (int i = done; i < N::LENGTH; i += STEPS) {
-            UNROLL for (int step = 0; step < STEPS; step++) bring_down_top<Wanted>(rest, digit);
+    // Brings down all but the first words, which are `done`. If one needs a correction, it changes nothing
+    // and returns false.
+    template <bool Wanted> DEVICE bool try_digit(N &rest, N &digit, int done) const {
+        if constexpr (N::WORDS_PER_LANE > 2) {
+            CarrySaveRemainder<N> left(rest);
+            N words = digit, found;
+            ROLLED for (int i = done; i < N::LENGTH; i += STEPS) {
+                UNROLL for (int step = 0; step < STEPS; step++) {
+                    u32 quotient = left.bring_down(shift_in(words, 0), negated, reciprocal);
+                    if (Wanted && Team::is_bottom()) words[0] = quotient;
+                }
+            }
+            if (left.resolve(found)) return rest = found, digit = words, true;
         }
+        return false;
     }
 
     // Whether this lane's words show that the next few of the quotient are zero.

@@ -125,18 +125,28 @@ template <class N> DEVICE bool propagate_bits(N &x, bool carry) {
     return arriving >> N::LANE_COUNT;
 }
 
-// The same for carries of a whole word. They seldom get past the second word of the next lane.
+// Adds a word to this lane's lowest two, and returns their carry, which is rare.
+template <class N> DEVICE u32 add_to_lowest_pair(N &x, u32 word) {
+    Chain chain;
+    x[0] = chain.add(x[0], word);
+    x[1] = chain.add(x[1], 0);
+    return chain.finish();
+}
+
+// Passes that carry on, and returns the one that leaves the number.
+template <class N> DEVICE bool propagate_from_lowest_pair(N &x, u32 carry) {
+    Chain chain(carry);
+    EACH_WORD(i, N) if (i >= 2) x[i] = chain.add(x[i], 0);
+    return propagate_bits(x, chain.finish());
+}
+
+// As propagate_bits, for carries of a whole word.
 template <class N> DEVICE u32 propagate_words(N &x, u32 carry) {
     if constexpr (N::LANE_COUNT == 1) return carry;
     u32 arriving = N::Team::from_below(carry), leaving = N::Team::from_top(carry);
-    Chain start;
-    x[0] = start.add(x[0], N::Team::is_bottom() ? 0 : arriving);
-    x[1] = start.add(x[1], 0);
-    u32 goes_on = start.finish();
+    u32 goes_on = add_to_lowest_pair(x, N::Team::is_bottom() ? 0 : arriving);
     if (!N::Warp::any(goes_on)) return leaving;
-    Chain rest(goes_on);
-    EACH_WORD(i, N) if (i >= 2) x[i] = rest.add(x[i], 0);
-    return leaving + propagate_bits(x, rest.finish());
+    return leaving + propagate_from_lowest_pair(x, goes_on);
 }
 
 // x += y + carry; returns the carry.
@@ -209,10 +219,15 @@ template <class N> DEVICE N shift_left_bits(const N &x, u32 bits, u32 below = 0)
     return result;
 }
 
-// x = x * B + word + y * factor. Returns, in the top lane alone, the word that overflows, modulo B.
+struct Overflow {
+    u32 word;    // In the top lane alone, and modulo B.
+    u32 goes_on; // What propagate_from_lowest_pair has yet to add to x, and so perhaps to the word.
+};
+
+// x = x * B + word + y * factor.
 // This is the step of a long division. After the shift x lies on the register pairs of the odd columns,
 // so their products add in place; the sum with those of the even columns moves all words up for free.
-template <class N> DEVICE u32 shift_in_and_add_multiple(N &x, u32 word, const N &y, u32 factor) {
+template <class N> DEVICE Overflow shift_in_and_add_multiple(N &x, u32 word, const N &y, u32 factor) {
     using Team = typename N::Team;
     constexpr int LAST = N::WORDS_PER_LANE - 1;
     u32 top = x[LAST], arriving = Team::from_below(top);
@@ -228,16 +243,8 @@ template <class N> DEVICE u32 shift_in_and_add_multiple(N &x, u32 word, const N 
     Chain sum;
     EACH_WORD(i, N) x[i] = i ? sum.add(even[i], odd[i - 1]) : even[0];
     u32 overflow = sum.finish(odd[LAST]);
-    top += overflow;
-    if constexpr (N::LANE_COUNT == 1) return top;
-
-    // The overflow from the lane below hardly ever carries past two words.
-    arriving = Team::from_below(Team::is_top() ? 0 : overflow);
-    if (N::Warp::any(x[1] == ~0u && x[0] > ~arriving))
-        return top + propagate_words(x, Team::is_top() ? 0 : overflow);
-    u64 lowest = join(x[0], x[1]) + arriving;
-    x[0] = low_word(lowest), x[1] = high_word(lowest);
-    return top;
+    if constexpr (N::LANE_COUNT == 1) return {top + overflow, 0};
+    return {top + overflow, add_to_lowest_pair(x, Team::from_below(Team::is_top() ? 0 : overflow))};
 }
 
 // Registers cannot be indexed at run time, so this is a barrel shifter: by lanes, then by each power

@@ -22,7 +22,9 @@ template <class N> class Extraction {
         u32 q = estimate_word<N>(double(~leading_words(rest)) + (rest_top == ~0u ? 0 : 0x1p64), reciprocal);
 
         if (Team::lane() == lane) doubled[place] = q;
-        rest_top = shift_in_and_add_multiple(rest, ~word, doubled, q) + (found ? q : 0);
+        auto [top, goes_on] = shift_in_and_add_multiple(rest, ~word, doubled, q);
+        if (N::LANE_COUNT > 1 && N::Warp::any(goes_on)) top += propagate_from_lowest_pair(rest, goes_on);
+        rest_top = top + (found ? q : 0);
         if (Warp::any(Team::is_top() && i32(rest_top) >= 0)) {
             // The smaller word takes 2S + (2q - 1) * u less. That is over R, as S + q * u is over R / 2.
             bool too_large = i32(Team::from_top(rest_top)) >= 0;

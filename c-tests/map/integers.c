@@ -252,3 +252,35 @@ TEST(the_widest_operands_reach_the_device_and_wider_ones_do_not) {
     for (int i = 0; i < COUNT; i++) CHECK(!mpz_cmp(x[i], loop[2 * i]) && !mpz_cmp(q[i], loop[2 * i + 1]));
     CHECK(!backend_is("cuda") || (stats().device_calls == COUNT - 1 && stats().host_calls == 1));
 }
+
+static void divide(mpz_t q, mpz_t r, mpz_t alone, const mpz_t factor, const mpz_t d) {
+    mpz_addmul(r, factor, d);
+    mpz_mod(alone, r, d), mpz_tdiv_qr(q, r, r, d);
+}
+GMPGPU_FUNCTION(divide, __FILE__);
+
+/* Lanes that keep in step all redo a division if one has to, so a warp's rows are the same. */
+static void divide_all(unsigned long bits, int lanes, int cases) {
+    setenv("GMPGPU_MAP_LANES", (char[]){'0' + lanes, 0}, 1);
+    int copies = lanes == 1 ? 1 : 32 / lanes, count = cases * copies * atoi(getenv("MAP_ROUNDS") ?: "1");
+    mpz_t *q = integers(count, 0), *r = integers(count, bits), *alone = integers(count, 0),
+          *factor = integers(count, bits), *d = integers(count, bits), *rest = integers(count, 0);
+    for (int i = 0; i < count; i++) {
+        int first = i - i % copies;
+        mpz_abs(factor[i], factor[first]), mpz_abs(d[i], d[first]);
+        if (!mpz_sgn(d[i])) mpz_set_ui(d[i], 1);
+        if (i == first && !below(3)) mpz_set_si(r[i], (long)below(3) - 1);
+        mpz_mod(r[i], r[first], d[i]), mpz_set(rest[i], r[i]);
+    }
+    OK(gmpgpu_map(divide, count, GMPGPU_OUT(q), GMPGPU_OUT(r), GMPGPU_OUT(alone), GMPGPU_IN(factor),
+                  GMPGPU_IN(d)));
+    for (int i = 0; i < count; i++)
+        CHECK_THAT(!mpz_cmp(q[i], factor[i]) && !mpz_cmp(r[i], rest[i]) && !mpz_cmp(alone[i], rest[i]),
+                   "element %d", i);
+    CHECK_DEVICE_TOOK(count, "divisions");
+}
+
+TEST(divisions_with_doubtful_estimates_in_four_words) { divide_all(128, 1, 20000); }
+TEST(divisions_with_doubtful_estimates_in_the_widest_lane) { divide_all(1024, 1, 5000); }
+TEST(divisions_with_doubtful_estimates_in_lanes_of_six_words) { divide_all(384, 2, 1000); }
+TEST(divisions_with_doubtful_estimates_in_four_lanes) { divide_all(2048, 4, 300); }

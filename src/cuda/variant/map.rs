@@ -9,20 +9,28 @@ use crate::os::settings::SETTINGS;
 pub const WIDEST_BITS: u64 = 9216;
 /// A function keeps several numbers and a product in its registers, of which a thread has 255.
 const MOST_WORDS: u32 = 20;
+/// A lane that has a number to itself exchanges nothing, which is worth more than the registers that it lacks.
+const MOST_WORDS_ALONE: u32 = 32;
 /// With fewer, the lanes would spend more time on exchanges than they save.
 const FEWEST_WORDS: u32 = 8;
 
-/// The width for numbers of `bits`. It has a layout with the fewest lanes that [`MOST_WORDS`] allows.
+fn fewest_lanes(bits: u64) -> u64 {
+    let words = bits.div_ceil(32);
+    if words <= MOST_WORDS_ALONE.into() { 1 } else { words.div_ceil(MOST_WORDS.into()).next_power_of_two() }
+}
+
+/// The width for numbers of `bits`. It has a layout with the fewest lanes.
 pub fn width(bits: u64) -> u64 {
-    let lanes = bits.div_ceil(32 * u64::from(MOST_WORDS)).next_power_of_two();
+    let lanes = fewest_lanes(bits);
     bits.max(1).next_multiple_of(64 * lanes.max(2))
 }
 
 /// Rows that leave some of the device's schedulers idle are spread over more lanes.
 fn layout(width: u64, count: usize, properties: &DeviceProperties) -> Layout {
     let (length, room) = (width as u32 / 32, (properties.multiprocessors * THREADS) as usize / count.max(1));
-    let fewest = length.div_ceil(MOST_WORDS).next_power_of_two();
-    let wanted = (room as u32).min(length / FEWEST_WORDS).max(fewest);
+    let (fewest, spread) = (fewest_lanes(width) as u32, (room as u32).min(length / FEWEST_WORDS));
+    // Two lanes lose more by their exchanges than they gain over one.
+    let wanted = if spread < 4 { fewest } else { spread.max(fewest) };
     let wanted = SETTINGS.map_lanes.unwrap_or(wanted).clamp(length.div_ceil(64).next_power_of_two(), 32);
     // A lane holds whole limbs.
     let lanes = 1 << wanted.ilog2().min(length.trailing_zeros() - 1);
@@ -52,11 +60,11 @@ mod tests {
                 let (width, (words, lanes)) = (width(bits), layout(width(bits), count, &properties));
                 assert!(bits <= width && width <= WIDEST_BITS && self::width(width) == width, "{bits}");
                 assert!(
-                    u64::from(32 * words * lanes) == width && words % 2 == 0 && words <= MOST_WORDS,
+                    u64::from(32 * words * lanes) == width && words % 2 == 0 && words <= MOST_WORDS_ALONE,
                     "{bits}"
                 );
             }
         }
-        assert_eq!([8192, 1 << 20].map(|count| layout(512, count, &properties)), [(8, 2), (16, 1)]);
+        assert_eq!([4096, 8192].map(|count| layout(1024, count, &properties)), [(8, 4), (32, 1)]);
     }
 }
