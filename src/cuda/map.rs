@@ -140,6 +140,9 @@ impl Device {
             stream.read(argument.outcomes, &mut outcomes).inspect_err(|_| signals.stop.store(1, Relaxed))
         })?;
         let known = [Outcome::Stopped, Outcome::LeftToHost, Outcome::Outgrown, Outcome::Finished];
-        outcomes.iter().map(|&code| known.get(usize::from(code)).copied().ok_or(Error::Corrupt)).collect()
+        if usize::from(outcomes.iter().copied().fold(0, u8::max)) >= known.len() {
+            return Err(Error::Corrupt);
+        }
+        Ok(outcomes.into_iter().map(|code| known[usize::from(code) % known.len()]).collect())
     }
 }

@@ -11,6 +11,13 @@ pub struct Inputs {
 }
 
 impl Inputs {
+    /// Makes room for so many more numbers like this one.
+    pub fn reserve(&mut self, count: usize, like: IntRef<'_>) {
+        self.limbs.reserve(count * like.limbs.len().next_multiple_of(CHUNK_LIMBS));
+        self.sizes.reserve(count);
+        self.first_chunks.reserve(count);
+    }
+
     /// `append` copies the limbs.
     #[inline(always)]
     pub fn push(&mut self, number: IntRef<'_>, append: impl FnOnce(&mut Vec<Limb>, &[Limb])) -> ValueId {

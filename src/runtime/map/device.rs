@@ -43,7 +43,14 @@ impl<C: Compiled> MapNode<'_, '_, C> {
             Err(error) => return Err(error),
         };
         let time = start.elapsed();
-        let with = |wanted: &[Outcome]| self.rows.keep(|index| wanted.contains(&outcomes[index]));
+        // Each pass over the rows would take as long as a hundred steps of a narrow function.
+        let is_smooth =
+            outcomes.iter().fold(true, |so_far, &outcome| so_far & (outcome == Outcome::Finished));
+        let with = |wanted: &[Outcome]| match is_smooth {
+            true if wanted.contains(&Outcome::Finished) => self.rows.clone(),
+            true => Selection::Range(0..0),
+            false => self.rows.keep(|index| wanted.contains(&outcomes[index])),
+        };
         let [finished, outgrown, stopped] =
             [Outcome::Finished, Outcome::Outgrown, Outcome::Stopped].map(|it| with(&[it]));
         let ended = with(&[Outcome::Finished, Outcome::LeftToHost]);
@@ -57,7 +64,7 @@ impl<C: Compiled> MapNode<'_, '_, C> {
             outcomes.iter().filter(|outcome| matches!(outcome, Outcome::Finished | Outcome::LeftToHost));
         let declined =
             kept.zip(0..).filter(|(outcome, _)| **outcome == Outcome::LeftToHost).map(|(_, index)| index);
-        let (declined, count) = (declined.collect(), ended.len());
+        let (declined, count) = (if is_smooth { Vec::new() } else { declined.collect() }, ended.len());
         self.rows = ended;
         runtime.complete(&mut self, count, declined)?.charge(time);
 
@@ -116,7 +123,7 @@ impl<C: Compiled> MapNode<'_, '_, C> {
             .enumerate()
             .map(|(column, array)| (!stays(column)).then(|| array.read(0..count)).transpose());
         let piece =
-            self.execution.results.insert(self.rows.iter(), Piece::Device(copies.collect::<Result<_, _>>()?));
+            self.execution.results.insert(&self.rows, Piece::Device(copies.collect::<Result<_, _>>()?));
         if keeps {
             let kept = results.into_iter().enumerate().map(|(column, array)| stays(column).then_some(array));
             self.execution.results.resident = Some((kept.collect(), piece));

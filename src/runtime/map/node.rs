@@ -142,7 +142,7 @@ impl<C: Compiled> Executable for MapNode<'_, '_, C> {
         let rows = self.rows.pick(rows);
         for (run, numbers, failed) in self.execution.call_rows(&rows, true)? {
             let results = &mut self.execution.results;
-            results.insert(run.map(|index| rows.get(index)), Piece::Host(numbers));
+            results.insert(&rows.pick(&Selection::Range(run)), Piece::Host(numbers));
             results.failed = results.failed.into_iter().chain(failed).min();
         }
         Ok(())

@@ -40,7 +40,10 @@ impl Numbers {
     pub fn new(length: usize, give: impl Fn(Range<usize>, &mut dyn FnMut(IntRef<'_>)) + Sync) -> Self {
         let copy = |rows: Range<usize>| {
             let (mut piece, mut counts) = (Inputs::default(), vec![0; BEYOND + 1]);
-            give(rows, &mut |number| {
+            give(rows.clone(), &mut |number| {
+                if piece.sizes().is_empty() && number.limbs.len() < BEYOND {
+                    piece.reserve(rows.len(), number);
+                }
                 counts[number.limbs.len().min(BEYOND)] += 1;
                 piece.push(number, Vec::extend_from_slice);
             });

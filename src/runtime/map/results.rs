@@ -15,7 +15,9 @@ pub enum Piece {
 pub struct Results {
     pub(super) columns: usize,
     pieces: Vec<Piece>,
-    /// For each row, its piece and its place there.
+    /// A piece that has the first rows in order, and how many. Mostly those are all, and `places` is never touched.
+    leading: (usize, usize),
+    /// For each other row, its piece and its place there.
     places: Vec<(u32, u32)>,
     /// The columns that a launch has left on the device, with a place for every row, and that launch's piece.
     pub(super) resident: Option<(Vec<Option<Array>>, usize)>,
@@ -25,29 +27,45 @@ pub struct Results {
 
 impl Results {
     pub(super) fn new(count: usize, columns: usize) -> Self {
-        Results { columns, pieces: Vec::new(), places: vec![(0, 0); count], resident: None, failed: None }
+        let places = vec![(0, 0); count];
+        Results { columns, pieces: Vec::new(), leading: (0, 0), places, resident: None, failed: None }
     }
 
     /// Replaces whatever the rows had. Returns the piece's number.
-    pub(super) fn insert(&mut self, rows: impl Iterator<Item = usize>, piece: Piece) -> usize {
-        let number = self.pieces.len();
-        rows.zip(0..).for_each(|(row, place)| self.places[row] = (number as u32, place));
+    pub(super) fn insert(&mut self, rows: &Selection, piece: Piece) -> usize {
+        let (number, (leader, led)) = (self.pieces.len(), self.leading);
+        if rows.iter().take(1).any(|first| first < led) {
+            (0..led).for_each(|row| self.places[row] = (leader as u32, row as u32));
+            self.leading = (0, 0);
+        }
+        match rows {
+            Selection::Range(rows) if rows.start == 0 && self.leading.1 == 0 => {
+                self.leading = (number, rows.end)
+            }
+            _ => rows.iter().zip(0..).for_each(|(row, place)| self.places[row] = (number as u32, place)),
+        }
         self.pieces.push(piece);
         number
     }
 
+    #[inline]
+    fn place(&self, row: usize) -> (usize, usize) {
+        let listed = |(piece, place): (u32, u32)| (piece as usize, place as usize);
+        if row < self.leading.1 { (self.leading.0, row) } else { listed(self.places[row]) }
+    }
+
     /// Whether the row's results come from the launch that has left columns on the device.
     pub(super) fn is_resident(&self, row: usize) -> bool {
-        self.resident.as_ref().is_some_and(|&(_, piece)| self.places[row].0 as usize == piece)
+        self.resident.as_ref().is_some_and(|&(_, piece)| self.place(row).0 == piece)
     }
 
     /// The column must not be one that has stayed on the device.
     #[inline]
     pub fn get(&self, column: usize, row: usize) -> IntRef<'_> {
-        let (piece, place) = self.places[row];
-        match &self.pieces[piece as usize] {
-            Piece::Host(numbers) => numbers.get(place as usize * self.columns + column),
-            Piece::Device(columns) => columns[column].as_ref().map(|column| column.all().get(place as usize)),
+        let (piece, place) = self.place(row);
+        match &self.pieces[piece] {
+            Piece::Host(numbers) => numbers.get(place * self.columns + column),
+            Piece::Device(columns) => columns[column].as_ref().map(|column| column.all().get(place)),
         }
         .expect("the host has the row")
     }
@@ -69,8 +87,9 @@ impl Results {
         column: usize,
     ) -> Result<Arc<Array>, ArrayError> {
         let is_kept = self.resident.as_ref().is_some_and(|(arrays, _)| arrays[column].is_some());
+        let first = if is_kept && self.is_resident(0) { self.leading.1 } else { 0 };
         let others = Selection::List(
-            (0..self.places.len()).filter(|&row| !is_kept || !self.is_resident(row)).collect(),
+            (first..self.places.len()).filter(|&row| !is_kept || !self.is_resident(row)).collect(),
         );
         let mut bits = others.iter().map(|row| self.get(column, row).bits()).max().unwrap_or(0);
         let kept =
