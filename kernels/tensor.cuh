@@ -105,7 +105,7 @@ template <class N> class Exchange {
     static constexpr int BAND = TILES <= 8 ? 8 : 4;
 
     // Computes the output's tiles from First up to End, and stores them so that they end at TILES.
-    // Each word of the first tile gets only its top `Bytes`.
+    // Each word of the first tile needs only its top `Bytes`.
     template <int First, int End, int Bytes = 4> DEVICE void multiply(const Toeplitz<N::LENGTH> &constant) {
         __syncwarp();
         ROLLED for (int number = 0; number < NUMBERS; number += COLUMNS) {
@@ -120,7 +120,7 @@ template <class N> class Exchange {
                     Chunk shares[2] = {constant.share(diagonal, 0), constant.share(diagonal, 1)};
                     UNROLL for (int i = 0; i < 2 * BAND; i++) {
                         int tile = first + i / 2 * SPLIT, source = tile - diagonal;
-                        bool wanted = tile < End && (tile > First || i % 2 || Bytes == 4);
+                        bool wanted = tile < End && (tile > First || i % 2 || Bytes == 4 || SPLIT > 1);
                         if (wanted && source > -SPLIT && source < TILES)
                             multiply_add_bytes(sums[i / 2][i % 2], shares[i % 2], inputs[SPLIT - 1 + source]);
                     }

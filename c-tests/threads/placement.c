@@ -2,6 +2,7 @@
  * arrange. */
 
 #include <sched.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -58,6 +59,22 @@ TEST(threads_behind_a_lock_are_no_crowd) {
     use_auto(), prepare_powers(MOST_THREADS, 16, 4);
     run_threads(MOST_THREADS, make_some_powers_under_lock);
     CHECK(device_calls() == 0 && host_calls() == 0);
+}
+
+static sem_t places;
+
+static void *make_powers_in_a_place(void *power) {
+    sem_wait(&places);
+    for (int round = 0; round < 5; round++) make_some_powers(power);
+    sem_post(&places);
+    return NULL;
+}
+
+/* All their work is less than so few would have to do before the device starts. */
+TEST(a_crowd_of_which_only_some_compute_at_a_time_is_tried) {
+    use_auto(), prepare_powers(MOST_THREADS, 16, 4), sem_init(&places, 0, 100);
+    run_threads(MOST_THREADS, make_powers_in_a_place);
+    CHECK(device_calls() + host_calls() > 0);
 }
 
 TEST(a_team_behind_a_lock_is_tried_but_does_not_start_the_device) {

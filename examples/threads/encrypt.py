@@ -1,13 +1,15 @@
 """Encrypts numbers with python-paillier, unchanged, on a pool of threads. It imports nothing of gmpgpu's.
 
 Needs: pip install phe gmpy2
-Usage: gmpgpu run python3 encrypt.py [--threads 4096] COUNT
+Usage: gmpgpu run python3 encrypt.py [--threads 512] COUNT
 """
 
 import argparse
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 
 import gmpy2
 from phe import paillier
@@ -19,22 +21,31 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def release_the_gil() -> None:
-    """Otherwise a thread would keep the GIL through its power, and no other could join it."""
+def prepare(all_started: threading.Barrier) -> None:
+    # Otherwise a thread would keep the GIL through its power, and no other could join it.
     gmpy2.get_context().allow_release_gil = True
+    # The main thread would seldom get the GIL from working threads, and so start the others slowly.
+    all_started.wait()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Encrypts the numbers below COUNT, and checks their sum.")
     parser.add_argument("count", type=positive)
-    parser.add_argument("--threads", type=positive, default=4096)
+    parser.add_argument("--threads", type=positive, default=512)
     parser.add_argument("--bits", type=int, default=2048, choices=[128, 1024, 2048, 3072, 4096])
     options = parser.parse_args()
     public, private = paillier.generate_paillier_keypair(n_length=options.bits)
 
+    # Each thread that waits for the GIL wakes up at this interval.
+    sys.setswitchinterval(0.1)
     start = time.perf_counter()
-    with ThreadPoolExecutor(options.threads, initializer=release_the_gil) as pool:
-        ciphertexts = list(pool.map(public.encrypt, range(options.count)))
+    threads = min(options.threads, options.count)
+    shares = [range(first, options.count, threads) for first in range(threads)]
+    with ThreadPoolExecutor(
+        threads, initializer=prepare, initargs=(threading.Barrier(threads, timeout=60),)
+    ) as pool:
+        lists = pool.map(lambda share: [public.encrypt(number) for number in share], shares)
+        ciphertexts = list(chain.from_iterable(lists))
     print(f"{options.count / (time.perf_counter() - start):,.0f} encryptions a second", file=sys.stderr)
 
     total = private.decrypt(sum(ciphertexts[1:], ciphertexts[0]))

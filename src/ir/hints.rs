@@ -9,6 +9,8 @@ pub struct Hints {
     pub has_square_modulus: bool,
     /// Present if all rows share the base and the modulus, and the device may keep a table for them.
     pub fixed_base: Option<FixedBase>,
+    /// The powers of other launches that will share the card.
+    pub company: usize,
 }
 
 /// What the device remembers of a base and its modulus.

@@ -115,7 +115,7 @@ impl<'a> ExpensiveCall<'a> {
         }
         let (work, account) = (runtime.pace().get() * host_nanoseconds(op, widths), &runtime.threads.account);
         let is_ready = || {
-            hoped_for >= cost::LARGE_CROWD
+            hoped_for.max(census::callers()) >= cost::LARGE_CROWD
                 || runtime.has_device()
                 || account.has_waited_enough(crowd.on_host(self.work) / hoped_for as f64)
         };

@@ -35,7 +35,7 @@ const fn build(words: u32, lanes: u32, resident: u32, alone: f64, crowded: f64) 
     Build { words, lanes, resident, alone, crowded }
 }
 
-const GENERAL: [Build; 11] = [
+const GENERAL: [Build; 12] = [
     build(8, 1, 4, 530.0, 320.0),
     build(16, 1, 4, 1540.0, 1040.0),
     build(16, 2, 4, 3050.0, 2080.0),
@@ -47,6 +47,7 @@ const GENERAL: [Build; 11] = [
     build(16, 16, 4, 21_800.0, 15_300.0),
     build(16, 32, 4, 41_500.0, 29_200.0),
     build(32, 32, 2, 155_000.0, 114_000.0),
+    build(32, 2, 2, 10_800.0, 7460.0),
 ];
 
 const FEW: [Build; 8] = [
@@ -60,7 +61,8 @@ const FEW: [Build; 8] = [
     build(8, 32, 4, 11_400.0, 8270.0),
 ];
 
-const TENSOR: [Build; 7] = [
+/// The last three are for batches that cannot fill the card.
+const TENSOR: [Build; 10] = [
     build(32, 1, 3, 4290.0, 2830.0),
     build(24, 2, 3, 4920.0, 3060.0),
     build(16, 4, 4, 4260.0, 2590.0),
@@ -68,15 +70,17 @@ const TENSOR: [Build; 7] = [
     build(16, 8, 4, 9240.0, 5150.0),
     build(24, 8, 3, 17_200.0, 10_900.0),
     build(16, 16, 4, 18_400.0, 9650.0),
+    build(8, 4, 4, 1890.0, 920.0),
+    build(8, 8, 4, 3070.0, 1600.0),
+    build(8, 16, 4, 5830.0, 3200.0),
 ];
 
-/// Estimated from `TENSOR` at half the class, whose work a square takes 2.15 times and another product 3.7 times.
 const SQUARE_MODULUS: [Build; 5] = [
-    build(16, 2, 3, 5900.0, 3700.0),
-    build(24, 2, 2, 11_900.0, 8500.0),
-    build(16, 4, 3, 10_300.0, 6400.0),
-    build(24, 4, 2, 21_900.0, 15_500.0),
-    build(16, 8, 3, 22_300.0, 12_700.0),
+    build(16, 2, 3, 7320.0, 4420.0),
+    build(24, 2, 2, 13_300.0, 9080.0),
+    build(16, 4, 3, 13_000.0, 7620.0),
+    build(24, 4, 2, 22_900.0, 15_900.0),
+    build(16, 8, 3, 23_300.0, 14_900.0),
 ];
 
 /// A square and any other product, each against the average one.
@@ -119,15 +123,14 @@ pub fn fastest(shape: &Shape, multiprocessors: u32, tensor_cores: bool) -> Choic
         };
         suits && (tensor_cores || !method.needs_tensor_cores())
     };
-    let choice = |method: Method| {
-        let build = method.build(shape.class)?;
+    let choice = |(method, build): (Method, Build)| {
         if let (Method::FixedBase | Method::FixedBaseTensor, Some(base)) = (method, shape.hints.fixed_base) {
             let (table, nanoseconds) = best_table(build, shape, base, multiprocessors)?;
             return Some(Choice { method, build, table: Some(table), nanoseconds });
         }
         // Reducing the base is a division, and so is worth a few products.
         let entering = 2.0 + 2.0 * shape.operand_bits[0] as f64 / f64::from(shape.class);
-        let each = build.product_nanoseconds(shape.count, multiprocessors);
+        let each = build.product_nanoseconds(shape.count + shape.hints.company, multiprocessors);
         Some(Choice {
             method,
             build,
@@ -135,7 +138,8 @@ pub fn fastest(shape: &Shape, multiprocessors: u32, tensor_cores: bool) -> Choic
             nanoseconds: each * (entering + products(shape, window_bits(shape))),
         })
     };
-    let choices = Method::ALL.into_iter().filter(applies).filter_map(choice);
+    let builds = |method: Method| method.builds_for(shape.class).map(move |build| (method, build));
+    let choices = Method::ALL.into_iter().filter(applies).flat_map(builds).filter_map(choice);
     choices.min_by(|a, b| a.nanoseconds.total_cmp(&b.nanoseconds)).expect("a general kernel per class")
 }
 
@@ -208,7 +212,11 @@ fn products(shape: &Shape, window: u32) -> f64 {
 
 /// The layout in which one number's products follow each other soonest.
 pub fn for_latency(class: u32) -> Build {
-    Method::Few.build(class).or(Method::General.build(class)).expect("a general kernel per class")
+    Method::Few
+        .builds_for(class)
+        .chain(Method::General.builds_for(class))
+        .next()
+        .expect("a general kernel per class")
 }
 
 impl Method {
@@ -225,10 +233,11 @@ impl Method {
         match self {
             Method::General => &GENERAL,
             Method::Few => &FEW,
-            Method::Tensor | Method::FixedBaseTensor => &TENSOR,
+            Method::Tensor => &TENSOR,
             Method::Square => &SQUARE_MODULUS,
             // Beyond 8192 bits the table would seldom fit.
-            Method::FixedBase => &GENERAL[..GENERAL.len() - 2],
+            Method::FixedBase => &GENERAL[..9],
+            Method::FixedBaseTensor => &TENSOR[..7],
         }
     }
 
@@ -240,8 +249,8 @@ impl Method {
         if self == Method::Square { 2 * build.bits() } else { build.bits() }
     }
 
-    fn build(self, class: u32) -> Option<Build> {
-        self.builds().iter().copied().find(|&build| self.class(build) == class)
+    fn builds_for(self, class: u32) -> impl Iterator<Item = Build> {
+        self.builds().iter().copied().filter(move |&build| self.class(build) == class)
     }
 }
 

@@ -16,8 +16,8 @@ pub const LONE_POWER_BITS: u64 = 3072;
 /// The thread count that the profile assumes and the report suggests.
 pub const ADVISED_THREADS: usize = 4096;
 
-/// One batch runs while the threads of the other wake up, and come back with their next calls.
-pub const IN_FLIGHT: usize = 2;
+/// Some batches run while the threads of another wake up, and come back with their next calls.
+pub const IN_FLIGHT: usize = 4;
 /// The calls of this many threads are enough work to start the device for.
 pub const LARGE_CROWD: usize = 128;
 /// Fewer threads first spend so long in GMP that an exit loses little by waiting for the start.
@@ -95,6 +95,11 @@ impl Crowd {
 pub fn waits(latency: f64) -> [Duration; 2] {
     [(latency / 32.0).clamp(50e3, 1e6), (latency / 2.0).min(50e6)]
         .map(|time| Duration::from_nanos(time as u64))
+}
+
+/// The calls that are on the device beside a batch of so many. About one batch's threads are awake at any time.
+pub fn company(threads: usize, calls: usize) -> usize {
+    (threads - threads / IN_FLIGHT).saturating_sub(calls)
 }
 
 /// The operands of the power that tells nearly every composite number of so many bits from a prime.

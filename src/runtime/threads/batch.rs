@@ -44,9 +44,9 @@ impl Batch {
         Batch { op, slab: OnceLock::new(), done: Arc::default() }
     }
 
-    pub(super) fn run(&self, rows: Vec<Row>) -> Finished {
+    pub(super) fn run(&self, rows: &[Row], company: usize) -> Finished {
         let (mut window, mut work) = (DetachedWindow::default(), 0.0);
-        for (row, position) in rows.into_iter().zip(1..) {
+        for (row, position) in rows.iter().zip(1..) {
             let (site, operands) =
                 (Site { function: row.function, thread: u32::MAX, position }, row.operands());
             let inputs = operands.map(|operand| window.input(operand));
@@ -54,6 +54,7 @@ impl Batch {
             work += row.work;
         }
         window.set_work(work);
+        window.set_company(company);
         window.run(&Default::default())
     }
 

@@ -1,5 +1,5 @@
 //! Gathers the plain calls of the program's threads into batches. Each kind of call has a batch that is open, and
-//! up to two *leaders*: threads of ours that close it, run it as a window, and wake its callers.
+//! a few *leaders*: threads of ours that close it, run it as a window, and wake its callers.
 
 mod account;
 mod batch;
@@ -94,7 +94,7 @@ impl Runtime {
         while let Some((OpenBatch { batch, rows, since, threads }, waited)) = self.gather(index) {
             let (crowd, calls) = (Crowd { threads, cores: SETTINGS.cores }, rows.len());
             let work = self.pace().get() * rows.iter().map(|row| row.work).sum::<f64>() / calls as f64;
-            let finished = batch.run(rows);
+            let finished = batch.run(&rows, cost::company(threads, calls));
             // A batch that the host ran, if only until the device was ready, says nothing of the device.
             self.threads.account.add(match finished.device_calls > calls - calls.div_ceil(8) {
                 true => crowd.gain(calls, work, since.elapsed().as_nanos() as f64),
@@ -105,7 +105,7 @@ impl Runtime {
         }
     }
 
-    /// Closes the open batch once it has half of the crowd, or calls have stopped coming, and says how long it has
+    /// Closes the open batch once it has its share of the crowd, or calls have stopped coming, and says how long it has
     /// waited for them. It never counts on a thread: that may hold a lock, or have ended. `None` ends the leader.
     fn gather(&'static self, index: usize) -> Option<(OpenBatch, Duration)> {
         let (mut seen, mut waited) = (None, Duration::ZERO);

@@ -32,6 +32,10 @@ impl DetachedWindow {
         self.window.independent.set_work(work);
     }
 
+    pub fn set_company(&mut self, calls: usize) {
+        self.window.company = calls;
+    }
+
     /// The slab has all results, by their ids. The calling thread must be one of ours.
     pub fn run(self, finished_calls: &AtomicUsize) -> Finished {
         Runtime::get().run(&self.window, finished_calls)

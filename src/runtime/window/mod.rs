@@ -32,6 +32,8 @@ pub struct Window {
     /// How many calls it has, and how many of the program's those are.
     pub calls: usize,
     pub covers: usize,
+    /// The like calls of other windows that are expected to run beside it.
+    pub company: usize,
     /// The number and site of each call that does not follow on from the one before.
     sites: Vec<(u32, Site)>,
 }

@@ -34,7 +34,8 @@ impl WindowNode<'_, '_> {
         let Node { op, calls, shared, hints, .. } = self.node;
         let shared = |i: usize| self.run.values.number(calls[0].operands[i]).filter(|_| shared[i]);
         if *op == Op::Powm {
-            hints::study([0, 2].map(shared), device, hints.has_negative_exponent)
+            let company = self.run.window.company;
+            Hints { company, ..hints::study([0, 2].map(shared), device, hints.has_negative_exponent) }
         } else {
             *hints
         }
