@@ -1,5 +1,5 @@
 //! A mapped function has no price until it has run, so the host times some rows, and the device's time follows
-//! from theirs. The ratios are those of modular products in registers, from 256 to 2048 bits.
+//! from theirs. Modular products in registers do twice as well as these ratios or better, which leaves room for branches.
 
 use super::{ASSUMED_MULTIPROCESSORS, device_overhead};
 
