@@ -1,6 +1,5 @@
 //! Launches a mapped function. Nothing bounds its time, so a watcher follows the launch and can stop it.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Instant;
 
@@ -9,7 +8,7 @@ use bytemuck::cast_slice;
 use super::array::operand;
 use super::driver::{DeviceAddress, Grid, Pinned};
 use super::variant::THREADS;
-use super::{Device, DeviceArray, Error, Kernel, Part, exit};
+use super::{Device, DeviceArray, Error, FunctionSource, Kernel, Part, exit};
 use crate::ir::CHUNK_BYTES;
 use crate::os::{self, Interrupt};
 
@@ -52,15 +51,15 @@ struct Signals {
 }
 
 impl Device {
-    /// `text` is the kernel's whole source, and the numbers are of a [`width`](super::map_width).
+    /// The numbers are of a [`width`](super::map_width).
     pub fn function_kernel(
         &self,
-        text: Arc<str>,
+        source: &FunctionSource,
         defines: &[(&'static str, u32)],
         width: u64,
         count: usize,
     ) -> Kernel {
-        Kernel::of_function(text, defines, (width, count), &self.properties)
+        Kernel::of_function(source, defines, (width, count), &self.properties)
     }
 
     /// `goes_on` hears now and then how many rows have ended, and may stop the others. So does a watchdog.

@@ -51,7 +51,7 @@ pub use loading::{LoadingPaused, pause_loading};
 pub use map::{MapLaunch, Outcome};
 pub use packing::Conversion;
 pub use program::Fetch;
-pub use variant::map::{WIDEST_BITS as MAP_WIDEST_BITS, width as map_width};
+pub use variant::map::{FunctionSource, WIDEST_BITS as MAP_WIDEST_BITS, width as map_width};
 pub use variant::{Kernel, all as all_kernels};
 
 use crate::ir::Shape;

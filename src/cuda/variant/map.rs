@@ -9,26 +9,32 @@ use crate::os::settings::SETTINGS;
 pub const WIDEST_BITS: u64 = 9216;
 /// A function keeps several numbers and a product in its registers, of which a thread has 255.
 const MOST_WORDS: u32 = 20;
-/// A lane that has a number to itself exchanges nothing, which is worth more than the registers that it lacks.
+/// A lane that has a number to itself exchanges nothing. To a short function that is worth more than the registers that
+/// it lacks; a long one would take twice as long to compile.
 const MOST_WORDS_ALONE: u32 = 32;
 /// With fewer, the lanes would spend more time on exchanges than they save.
 const FEWEST_WORDS: u32 = 8;
 
+pub struct FunctionSource {
+    /// All of the kernel.
+    pub text: Arc<str>,
+    pub is_short: bool,
+}
+
 fn fewest_lanes(bits: u64) -> u64 {
-    let words = bits.div_ceil(32);
-    if words <= MOST_WORDS_ALONE.into() { 1 } else { words.div_ceil(MOST_WORDS.into()).next_power_of_two() }
+    bits.div_ceil(32 * u64::from(MOST_WORDS)).next_power_of_two()
 }
 
 /// The width for numbers of `bits`. It has a layout with the fewest lanes.
 pub fn width(bits: u64) -> u64 {
-    let lanes = fewest_lanes(bits);
-    bits.max(1).next_multiple_of(64 * lanes.max(2))
+    bits.max(1).next_multiple_of(64 * fewest_lanes(bits).max(2))
 }
 
 /// Rows that leave some of the device's schedulers idle are spread over more lanes.
-fn layout(width: u64, count: usize, properties: &DeviceProperties) -> Layout {
+fn layout(width: u64, count: usize, is_short: bool, properties: &DeviceProperties) -> Layout {
     let (length, room) = (width as u32 / 32, (properties.multiprocessors * THREADS) as usize / count.max(1));
-    let (fewest, spread) = (fewest_lanes(width) as u32, (room as u32).min(length / FEWEST_WORDS));
+    let fewest = if is_short && length <= MOST_WORDS_ALONE { 1 } else { fewest_lanes(width) as u32 };
+    let spread = (room as u32).min(length / FEWEST_WORDS);
     // Two lanes lose more by their exchanges than they gain over one.
     let wanted = if spread < 4 { fewest } else { spread.max(fewest) };
     let wanted = SETTINGS.map_lanes.unwrap_or(wanted).clamp(length.div_ceil(64).next_power_of_two(), 32);
@@ -39,12 +45,13 @@ fn layout(width: u64, count: usize, properties: &DeviceProperties) -> Layout {
 
 impl Kernel {
     pub(in crate::cuda) fn of_function(
-        text: Arc<str>,
+        source: &FunctionSource,
         defines: &[(&'static str, u32)],
         (width, count): (u64, usize),
         properties: &DeviceProperties,
     ) -> Self {
-        Kernel { text: Some(text), ..Kernel::new("map", layout(width, count, properties), defines) }
+        let layout = layout(width, count, source.is_short, properties);
+        Kernel { text: Some(source.text.clone()), ..Kernel::new("map", layout, defines) }
     }
 }
 
@@ -56,8 +63,9 @@ mod tests {
     fn every_width_has_a_layout_for_few_rows_and_for_many() {
         let properties = DeviceProperties { multiprocessors: 132, ..Default::default() };
         for bits in 0..=WIDEST_BITS {
-            for count in [1, 8192, 1 << 20] {
-                let (width, (words, lanes)) = (width(bits), layout(width(bits), count, &properties));
+            for (count, is_short) in [(1, true), (8192, false), (1 << 20, false), (1 << 20, true)] {
+                let (width, (words, lanes)) =
+                    (width(bits), layout(width(bits), count, is_short, &properties));
                 assert!(bits <= width && width <= WIDEST_BITS && self::width(width) == width, "{bits}");
                 assert!(
                     u64::from(32 * words * lanes) == width && words % 2 == 0 && words <= MOST_WORDS_ALONE,
@@ -65,6 +73,7 @@ mod tests {
                 );
             }
         }
-        assert_eq!([4096, 8192].map(|count| layout(1024, count, &properties)), [(8, 4), (32, 1)]);
+        assert_eq!([4096, 8192].map(|count| layout(1024, count, true, &properties)), [(8, 4), (32, 1)]);
+        assert_eq!(layout(1024, 1 << 20, false, &properties), (16, 2));
     }
 }

@@ -2,16 +2,24 @@
 //! refused. These last for the life of the process.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Mutex, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
 use super::Signature;
-use crate::cuda::{Device, Kernel, MAP_WIDEST_BITS, map_width};
+use crate::cuda::{Device, FunctionSource, Kernel, MAP_WIDEST_BITS, map_width};
 use crate::gmp;
 use crate::os::settings::{Backend, SETTINGS};
 use crate::os::warn;
 use crate::runtime::ArrayError;
+
+const MOST_CALLS_OF_SHORT_FUNCTION: usize = 12;
+
+/// Whether the word names a function of GMP's that takes more than a few instructions.
+fn computes(word: &str) -> bool {
+    let name = word.strip_prefix("mpz_").or(word.strip_prefix("mpf_"));
+    name.is_some_and(|name| !matches!(name, "t" | "ptr" | "srcptr" | "init" | "inits" | "clear" | "clears"))
+}
 
 /// What the device compiles of the user's files.
 pub struct Text {
@@ -40,7 +48,7 @@ pub struct Function {
     pub name: &'static str,
     pub signature: Signature,
     pub text: Text,
-    source: Arc<str>,
+    source: FunctionSource,
     /// Whether it may make a float of the default precision.
     pub(super) has_default_floats: bool,
     release: u32,
@@ -62,15 +70,16 @@ impl Function {
              namespace gmpgpu::detail {{\n{entries}}}\n",
             text.code
         );
-        let uses = |names: &[&str]| {
-            text.code.split(|it: char| !it.is_alphanumeric() && it != '_').any(|it| names.contains(&it))
-        };
+        let words = || text.code.split(|it: char| !it.is_alphanumeric() && it != '_');
+        let uses = |names: &[&str]| words().any(|it| names.contains(&it));
+        let is_short = words().filter(|word| computes(word)).count() <= MOST_CALLS_OF_SHORT_FUNCTION
+            && !uses(&["mpz_probab_prime_p", "mpz_nextprime"]);
         Function {
             name: String::leak(name.into()),
             signature,
             has_default_floats: text.code.contains("mpf_init_set")
                 || uses(&["mpf_init", "mpf_inits", "mpf_get_default_prec"]),
-            source: source.into(),
+            source: FunctionSource { text: source.into(), is_short },
             is_explained: AtomicBool::new(false),
             text,
             release: gmp::release(),
@@ -137,7 +146,7 @@ impl Function {
     pub fn kernel(&self, device: &Device, width: u64, count: usize, precision: u32) -> Kernel {
         let precision = if self.has_default_floats { precision } else { 2 };
         let defines = [("GMPGPU_PRECISION", precision), ("GMPGPU_RELEASE", self.release)];
-        device.function_kernel(self.source.clone(), &defines, width, count)
+        device.function_kernel(&self.source, &defines, width, count)
     }
 
     pub(super) fn is_probed(&self, kernel: &Kernel) -> bool {
