@@ -79,14 +79,26 @@ test: test-bench-unsuited
 test-bench-unsuited: $(UNSUITED)
 	$(ON_HOST) GMPGPU_THREADS=8 OMP_NUM_THREADS=3 bench/run-unsuited target/release 1 20 >/dev/null
 
+ESTIMATED := $(addprefix target/release/,pi paillier paillier-twin paillier-gmp bench-threads)
+
+.PHONY: bench-estimates test-bench-estimates
+
+bench-estimates: $(ESTIMATED) $(COMMAND)
+	bench/run-estimates target/release
+
+test: test-bench-estimates
+test-bench-estimates: $(ESTIMATED) $(COMMAND)
+	$(ON_HOST) bench/run-estimates target/release 100 >/dev/null
+
 # Only cargo knows the name of a test program; it hands it to a runner, which here is strip.
 .SECONDEXPANSION: # The demo and the tests are defined in later fragments.
-bundle: $(BENCH) $(BENCH_MAP) $(TREES) $(COMMAND) $(UNSUITED) $$(DEMO) $$(FLOAT_EXAMPLES) $$(INTEGER_EXAMPLES) $$(C_TESTS) $$(HUGE_TESTS) $$(PI_PROGRAMS) $$(DEFER_PROGRAMS) \
+bundle: $(BENCH) $(BENCH_MAP) $(TREES) $(COMMAND) $(UNSUITED) $(ESTIMATED) $$(DEMO) $$(FLOAT_EXAMPLES) $$(INTEGER_EXAMPLES) $$(C_TESTS) $$(HUGE_TESTS) $$(PI_PROGRAMS) $$(DEFER_PROGRAMS) \
 		$$(MIXED) $$(KERNEL_ENTRIES) $$(C_BUILD)/faults_own_cuda $$(OWN_KERNEL) $$(THREADS_TESTS) $$(THREADS_PROGRAMS)
 	rm -rf $(BUNDLE)
 	install -D --strip -t $(BUNDLE) $(LIBRARY).0 $(COMMAND) $(BENCH) $(BENCH)-huge $(DEMO) $(PI_PROGRAMS) $(DEFER_PROGRAMS)
-	install --strip -t $(BUNDLE) $(FLOAT_EXAMPLES) $(INTEGER_EXAMPLES) $(UNSUITED) $(BENCH_MAP) $(THREADS_PROGRAMS) target/release/moduli
-	install -t $(BUNDLE) bench/run-first bench/run-trees bench/run-threads examples/threads/encrypt.py
+	install --strip -t $(BUNDLE) $(FLOAT_EXAMPLES) $(INTEGER_EXAMPLES) $(UNSUITED) $(BENCH_MAP) $(THREADS_PROGRAMS) target/release/moduli \
+		target/release/paillier-gmp
+	install -t $(BUNDLE) bench/run-estimates bench/run-first bench/run-trees bench/run-threads examples/threads/encrypt.py
 	install -t $(BUNDLE) $(addprefix examples/test-,common.sh bignum.sh ecm.sh mersenne.sh)
 	install -t $(BUNDLE) bench/run-programs bench/run-twins bench/run-unsuited examples/test-floats.sh c-tests/huge/run-suite
 	test ! -d $(HUGE_SUITE) || { cp -r $(HUGE_SUITE) $(BUNDLE)/gmp-suite && \

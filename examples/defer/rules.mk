@@ -8,11 +8,15 @@ DEFER_LINK = -o $@ -L$(dir $(LIBRARY)) -lgmpgpu -Wl,-rpath,'$$ORIGIN'
 
 $(DEFER_PROGRAMS): $(HEADERS) | $(LIBRARY) need-cc need-gmp
 
+target/release/paillier-twin.c: examples/paillier.c examples/defer/twin.sed | $(LIBRARY)
+	sed -f examples/defer/twin.sed $< >$@
+
+target/release/paillier-twin: target/release/paillier-twin.c
+	$(CC) $(CFLAGS) $(DEFER_FLAGS) $< $(DEFER_LINK)
+
 # That it also builds without gmpgpu proves it plain.
-target/release/paillier-twin: examples/paillier.c examples/defer/twin.sed
-	sed -f examples/defer/twin.sed $< >$@.c
-	$(CC) $(WARNINGS) $@.c -o $@ -lgmp
-	$(CC) $(CFLAGS) $(DEFER_FLAGS) $@.c $(DEFER_LINK)
+target/release/paillier-gmp: target/release/paillier-twin.c | need-cc need-gmp
+	$(CC) $(CFLAGS) $(WARNINGS) $< -o $@ -lgmp
 
 # A machine that only runs them may lack libgmpxx.
 target/release/paillier-cxx: examples/defer/paillier.cc | need-cxx
