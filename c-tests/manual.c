@@ -2,10 +2,11 @@
 
 #include "harness/queue.h"
 
+#include "README_1.h"
 #include "examples.inc"
 #include "map_1.h"
 
-_Static_assert(EXAMPLES == 10, "every example has a case here");
+_Static_assert(EXAMPLES == 11, "every example has a case here");
 
 enum { N = 6, PRECISION = 1024 };
 
@@ -37,7 +38,7 @@ QUEUE_TEST(queued_calls) {
     mpz_init_set_ui(e, 65537), mpz_init(m), mpz_init(t);
     mpz_ui_pow_ui(m, 101, 150);
 
-    README_1;
+    README_2;
     for (size_t i = 0; i < n; i++) mpz_powm(t, r[i], e, m), CHECK(mpz_cmp(t, c[i]) == 0);
 
     c_interface_1;
@@ -53,6 +54,12 @@ QUEUE_TEST(mapped_functions) {
     fill(x, 3), fill(peaks, 0);
     mpz_set_ui(x[0], 27);
     CHECK(walk_all(steps, peaks, x, 1) == GMPGPU_OK && steps[0] == 111 && mpz_cmp_ui(peaks[0], 9232) == 0);
+
+    mpz_t expected[N], m;
+    fill(expected, 3), mpz_set(expected[0], x[0]);
+    mpz_init(m), mpz_ui_pow_ui(m, 101, 100);
+    CHECK(walk_each(x, N, m) == GMPGPU_OK);
+    for (int i = 0; i < N; i++) walk(expected[i], m), CHECK(mpz_cmp(x[i], expected[i]) == 0);
 }
 
 QUEUE_TEST(vectors) {
