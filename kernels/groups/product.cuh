@@ -7,7 +7,8 @@
 #include "groups/terms.cuh"
 
 struct GroupProducts {
-    Column result, table, modulus, heads; // No row of the table is negative, and the modulus is not zero.
+    // The modulus is not zero, and no row of the table is negative or has more limbs.
+    Column result, table, modulus, heads;
     const u32 *total;
     const Term *list;
     u32 groups, shares; // Those of the first pass, which has a head for each.
@@ -27,6 +28,12 @@ template <class N> DEVICE void set_to_one(const GroupProducts &all) {
     }
 }
 
+// Whether their leading limbs are enough to show it.
+DEVICE bool is_plainly_below(const Limbs &x, const Limbs &modulus) {
+    u32 top = modulus.length() / 2 - 1;
+    return x.length() <= 2 * top || x.limbs()[top] < modulus.limbs()[top];
+}
+
 // The reducer is a Divisor, or anything else with its `remainder_of_product`.
 template <class N, class Reducer> DEVICE void multiply_share(const GroupProducts &all, Reducer &&reducer) {
     u32 share = all.first + thread_in_grid() / N::LANE_COUNT, total = *all.total;
@@ -43,7 +50,13 @@ template <class N, class Reducer> DEVICE void multiply_share(const GroupProducts
     N x = N::of(1);
     ROLLED for (u32 i = 0; Warp::any(term.group != NO_GROUP); i++) {
         N factor{};
-        if (begins) x = Operand(all.result, term.group).number<N>();
+        if (begins) {
+            // The first pass would begin with a product by 1, which is a large part of a short group's work.
+            bool skips = !all.spacing && term_at(at + 1).group == term.group &&
+                         is_plainly_below(Operand(all.table, term.row), Operand(all.modulus, 0));
+            x = (skips ? Operand(all.table, term.row) : Operand(all.result, term.group)).number<N>();
+            if (skips) term = term_at(++at);
+        }
         if (term.group != NO_GROUP)
             factor = Operand(all.table, all.spacing ? head + i * all.spacing : term.row).number<N>();
         x = reducer.remainder_of_product(x, factor);

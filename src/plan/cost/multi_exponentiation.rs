@@ -33,8 +33,8 @@ const CALL: [f64; 2] = [60e3, 3e3];
 /// The calls that buckets or tables take, and those for each halving of the windows.
 const CALLS: f64 = 24.0;
 const CALLS_PER_HALVING: f64 = 6.0;
-/// The products that join a bucket to the others, and that make an entry of a table.
-const PER_BUCKET: f64 = 2.5;
+/// The products that join a bucket to the others, less the one that its first term saves; and those for an entry of a table.
+const PER_BUCKET: f64 = 1.5;
 const PER_ENTRY: f64 = 1.5;
 const WIDEST_WINDOW: u64 = 18;
 
@@ -149,7 +149,7 @@ mod tests {
     #[test]
     fn many_terms_take_buckets_and_many_rows_take_tables() {
         assert_eq!(method([1, 1, 100], 2048, 4096, H100), Method::Separately);
-        assert_eq!(method([1, 1, 1 << 20], 64, 4096, H100), Method::Buckets(13));
+        assert_eq!(method([1, 1, 1 << 20], 64, 4096, H100), Method::Buckets(16));
         assert_eq!(method([1, 1, 1 << 17], 2048, 4096, H100), Method::Buckets(12));
         assert_eq!(method([1000, 1, 1024], 18, 4096, H100), Method::Tables(9));
         assert_eq!(method([1000, 1, 1 << 20], 64, 4096, H100), Method::Halves);

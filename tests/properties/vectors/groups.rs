@@ -81,6 +81,20 @@ fn products_by_group_in_every_class() {
 }
 
 #[test]
+fn a_group_may_begin_with_a_term_below_the_modulus_or_not() {
+    let (_turn, mut random) = start();
+    for (bits, count) in [(65, 200), (990, 200), (990, 3000)] {
+        let modulus = random.natural(bits) | BigInt::one();
+        let full = (BigInt::one() << bits.next_multiple_of(64)) - 1;
+        let cycle =
+            [&modulus >> 70, &modulus >> 1, &modulus - 1, modulus.clone(), &modulus + 1, full, 3.into()];
+        let terms = Vec::from_iter(cycle.into_iter().cycle().take(count));
+        let groups = Vec::from_iter((0..count).map(|index| index * 2 / 5));
+        check_groups(&terms, Some(&modulus), &groups, count);
+    }
+}
+
+#[test]
 fn sums_carry_and_cancel_at_any_width() {
     let _turn = start();
     for bits in [1, 31, 32, 64, 127, 128, 4096, 32_768] {
