@@ -67,12 +67,11 @@ mod tests {
                 let (width, (words, lanes)) =
                     (width(bits), layout(width(bits), count, is_short, &properties));
                 assert!(bits <= width && width <= WIDEST_BITS && self::width(width) == width, "{bits}");
-                assert!(
-                    u64::from(32 * words * lanes) == width && words % 2 == 0 && words <= MOST_WORDS_ALONE,
-                    "{bits}"
-                );
+                let most = if is_short && lanes == 1 { MOST_WORDS_ALONE } else { MOST_WORDS };
+                assert!(u64::from(32 * words * lanes) == width && words % 2 == 0 && words <= most, "{bits}");
             }
         }
+        assert_eq!([8192, 1 << 20].map(|count| layout(512, count, false, &properties)), [(16, 1); 2]);
         assert_eq!([4096, 8192].map(|count| layout(1024, count, true, &properties)), [(8, 4), (32, 1)]);
         assert_eq!(layout(1024, 1 << 20, false, &properties), (16, 2));
     }
