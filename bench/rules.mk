@@ -88,7 +88,7 @@ bench-estimates: $(ESTIMATED) $(COMMAND)
 
 test: test-bench-estimates
 test-bench-estimates: $(ESTIMATED) $(COMMAND)
-	$(ON_HOST) bench/run-estimates target/release 100 >/dev/null
+	$(ON_HOST) bench/run-estimates target/release 100 200 >/dev/null
 
 # Only cargo knows the name of a test program; it hands it to a runner, which here is strip.
 .SECONDEXPANSION: # The demo and the tests are defined in later fragments.
