@@ -235,9 +235,8 @@ impl Method {
             Method::Few => &FEW,
             Method::Tensor => &TENSOR,
             Method::Square => &SQUARE_MODULUS,
-            // Beyond 8192 bits the table would seldom fit.
-            Method::FixedBase => &GENERAL[..9],
-            Method::FixedBaseTensor => &TENSOR[..7],
+            Method::FixedBase => for_fixed_base(&GENERAL),
+            Method::FixedBaseTensor => for_fixed_base(&TENSOR),
         }
     }
 
@@ -252,6 +251,11 @@ impl Method {
     fn builds_for(self, class: u32) -> impl Iterator<Item = Build> {
         self.builds().iter().copied().filter(move |&build| self.class(build) == class)
     }
+}
+
+/// A table begins with the usual build of each class, in rising order. Beyond 8192 bits a base's powers would seldom fit.
+fn for_fixed_base(builds: &[Build]) -> &[Build] {
+    builds.split_inclusive(|build| build.bits() == 8192).next().unwrap_or_default()
 }
 
 impl Build {
