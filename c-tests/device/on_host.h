@@ -20,7 +20,8 @@ static cudaError_t launch_error;
 
 void emulator::exit_thread() { std::longjmp(thread_end, 1); }
 
-extern "C" void __assert_fail(const char *, const char *, unsigned, const char *) noexcept {
+extern "C" void __assert_fail(const char *text, const char *, unsigned, const char *) noexcept {
+    std::fprintf(stderr, "Assertion `%s` failed.\n", text);
     launch_error = cudaErrorAssert;
     emulator::exit_thread();
 }

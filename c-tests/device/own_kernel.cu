@@ -4,6 +4,9 @@
 #define DEVICE 7
 using u32 = char;
 
+// A release build must still name the cause of a failure.
+#define NDEBUG
+
 #include <gmpgpu/device.cuh>
 
 #include "../map/common.h"

@@ -4,7 +4,6 @@
 #ifndef GMPGPU_DEVICE_CUH
 #define GMPGPU_DEVICE_CUH
 
-#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -46,16 +45,17 @@ static_assert(
 
 #include "gmp/gmp.cuh"
 
+// A release build must name the cause of a failure too.
+#pragma push_macro("NDEBUG")
+#undef NDEBUG
+#include <assert.h>
+
 namespace gmpgpu {
 
-// Prints the cause, and ends the launch with an error.
+// Ends the launch with an error. CUDA prints the assertion's text, with the block and the thread.
 DEVICE void trap(Failure failure) {
-    printf("gmpgpu: block %u, thread %u: %s\n", blockIdx.x, threadIdx.x,
-           failure == Failure::OUTGROWN
-               ? "a number outgrew GMPGPU_DEVICE_BITS or its column"
-               : "GMP would fail on these operands, or the device does not cover them");
-    assert(!"a call to gmpgpu/device.cuh has no result"); // Unlike a trap, it lets the message out.
-    __trap();
+    assert(failure != Failure::OUTGROWN && "a number outgrew GMPGPU_DEVICE_BITS or its column");
+    assert(!"GMP would fail on these operands, or the device does not cover them");
 }
 
 DEVICE void detail::fail(Failure failure) {
@@ -162,5 +162,8 @@ inline int set_vector(gmpgpu_fvec *v, gmpgpu_column column) {
 }
 
 } // namespace gmpgpu
+
+#pragma pop_macro("NDEBUG")
+#include <assert.h>
 
 #endif
