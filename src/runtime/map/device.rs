@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::Compiled;
-use super::launch::{Launched, result_bits};
+use super::launch::{Launched, have_all_finished, result_bits};
 use super::node::MapNode;
 use super::results::Piece;
 use crate::cuda::{self, Device, Kernel, Outcome};
@@ -43,9 +43,7 @@ impl<C: Compiled> MapNode<'_, '_, C> {
             Err(error) => return Err(error),
         };
         let time = start.elapsed();
-        // Each pass over the rows would take as long as a hundred steps of a narrow function.
-        let is_smooth =
-            outcomes.iter().fold(true, |so_far, &outcome| so_far & (outcome == Outcome::Finished));
+        let is_smooth = have_all_finished(&outcomes);
         let with = |wanted: &[Outcome]| match is_smooth {
             true if wanted.contains(&Outcome::Finished) => self.rows.clone(),
             true => Selection::Range(0..0),

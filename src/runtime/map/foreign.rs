@@ -4,7 +4,7 @@
 use std::time::Instant;
 
 use super::Function;
-use super::launch::Launched;
+use super::launch::{Launched, have_all_finished};
 use crate::cuda::{self, Device, Outcome};
 use crate::ir::Fault;
 use crate::os::settings::{Backend, SETTINGS};
@@ -110,9 +110,12 @@ impl Runtime {
                 };
             }
         };
-        let tally = |wanted| outcomes.iter().filter(|&&outcome| outcome == wanted).count();
+        verdicts.fill(Verdict::Finished);
+        let mixed = if have_all_finished(&outcomes) { &[] } else { &outcomes[..] };
+        let tally = |wanted| mixed.iter().filter(|&&outcome| outcome == wanted).count();
+        let finished = count - (mixed.len() - tally(Outcome::Finished));
         let is_worth_repeating = cost::map::is_worth_repeating(count, tally(Outcome::Stopped));
-        for (verdict, outcome) in verdicts.iter_mut().zip(&outcomes) {
+        for (verdict, outcome) in verdicts.iter_mut().zip(mixed) {
             *verdict = match outcome {
                 Outcome::Finished => Verdict::Finished,
                 Outcome::Outgrown => Verdict::Again,
@@ -128,7 +131,7 @@ impl Runtime {
             *bits = function.widen(width, bits.next_multiple_of(64), outgrown, count);
         }
         let mut statistics = Statistics::default();
-        statistics.add_function(Route::Device, function.name, width, tally(Outcome::Finished));
+        statistics.add_function(Route::Device, function.name, width, finished);
         statistics.charge(start.elapsed());
         Ok(Some(results))
     }

@@ -11,6 +11,12 @@ pub struct Launched {
     pub outcomes: Vec<Outcome>,
 }
 
+/// Mostly they have. This is far quicker than any other pass over the rows, each of which would take as long as
+/// a hundred steps of a narrow function.
+pub fn have_all_finished(outcomes: &[Outcome]) -> bool {
+    outcomes.iter().fold(true, |so_far, &outcome| so_far & (outcome == Outcome::Finished))
+}
+
 /// The bits of a column of results. An integer may have two digits, and a float has its exponent.
 pub fn result_bits(kind: Type, width: u64) -> u64 {
     match kind {
