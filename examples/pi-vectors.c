@@ -8,8 +8,9 @@
 
 #include <gmpgpu.h>
 
-/* The elements of a vector reach the GPU up to 2^31 bits, so plain calls take the levels above this. */
-enum { MOST_PLACES = 2000000000, GUARD_BITS = 128, WIDEST_ON_VECTORS = 1 << 29 };
+/* The elements of a vector reach the GPU up to 2^31 bits, and a level doubles their widths. Plain calls
+   take the levels above that. */
+enum { MOST_PLACES = 2000000000, GUARD_BITS = 128, WIDEST_ON_VECTORS = (1 << 30) - 1024 };
 
 static const double PLACES_PER_TERM = 14.181647, BITS_PER_PLACE = 3.321928095;
 

@@ -103,6 +103,7 @@ impl StreamContext {
     /// # Safety
     /// As for [`StreamContext::download`].
     pub unsafe fn read(&self, from: DeviceAddress, to: &mut [u8]) -> Result<(), Error> {
+        os::prepare_to_fill(to);
         unsafe {
             self.download(pieces(from, to.len()), |piece, buffer| {
                 os::copy(&mut to[piece.clone()], &buffer[..piece.len()]);

@@ -31,7 +31,7 @@ pub use loan::{Loan, lending};
 pub use lock::{BareGuard, Condvar, Guard, Guards, Lock, this_thread};
 pub use message::{abort, warn};
 pub use sanitizer::{IS_INSTRUMENTED, Unsanitized};
-pub use share::{Load, SHARED_COPY_BYTES, append, copy, copying_alone, reserve, share};
+pub use share::{Load, SHARED_COPY_BYTES, append, copy, copying_alone, prepare_to_fill, reserve, share};
 pub use signals::{SignalsBlocked, with_signals_blocked, with_signals_open};
 pub use spares::{Spares, buffer, recycle};
 pub use survivor::expect_cuda_threads;

@@ -16,6 +16,8 @@ pub const SHARED_COPY_BYTES: usize = 256 << 10;
 const COPY_PART_BYTES: usize = 64 << 10;
 const PAGE_BYTES: usize = 4 << 10;
 const HUGE_PAGE_BYTES: usize = 2 << 20;
+/// Malloc gives a block of this size a mapping of its own, so advice on it ends when it is freed.
+const OWN_MAPPING_BYTES: usize = 32 << 20;
 
 /// What limits a loop.
 #[derive(Clone, Copy, PartialEq)]
@@ -86,6 +88,7 @@ pub fn copy<T: Copy + Send + Sync>(to: &mut [T], from: &[T]) {
 
 #[inline(never)]
 fn share_copy<T: Copy + Send + Sync>(to: &mut [T], from: &[T]) {
+    prepare_to_fill(to);
     let part = from.len().div_ceil(COPYING_THREADS).max(COPY_PART_BYTES / size_of::<T>());
     let parts = to.chunks_mut(part).zip(from.chunks(part));
     with_signals_blocked(|| share(Load::Memory, parts, |(to, from)| to.copy_from_slice(from)));
@@ -105,16 +108,27 @@ pub fn append<T: Copy + Send + Sync>(to: &mut Vec<T>, from: &[T]) {
     }
 }
 
-/// Faulting in ordinary pages takes several times as long as filling them, so a large buffer asks for huge ones.
 #[cold]
 pub fn reserve<T>(vector: &mut Vec<T>, more: usize) {
     vector.reserve(more);
-    let (start, bytes) = (vector.as_mut_ptr(), vector.capacity() * size_of::<T>());
+    let bytes = vector.capacity() * size_of::<T>();
     if bytes >= 2 * HUGE_PAGE_BYTES {
-        let offset = start.addr() % PAGE_BYTES;
-        // SAFETY: the advice changes no contents.
-        unsafe { libc::madvise(start.wrapping_byte_sub(offset).cast(), offset + bytes, libc::MADV_HUGEPAGE) };
+        ask_for_huge_pages(vector.as_mut_ptr().cast(), bytes);
     }
+}
+
+/// For memory that may be the program's, and is about to be written whole.
+pub fn prepare_to_fill<T>(memory: &mut [T]) {
+    if size_of_val(memory) >= OWN_MAPPING_BYTES {
+        ask_for_huge_pages(memory.as_mut_ptr().cast(), size_of_val(memory));
+    }
+}
+
+/// Faulting in ordinary pages takes several times as long as filling them.
+fn ask_for_huge_pages(start: *mut u8, bytes: usize) {
+    let offset = start.addr() % PAGE_BYTES;
+    // SAFETY: the advice changes no contents.
+    unsafe { libc::madvise(start.wrapping_sub(offset).cast(), offset + bytes, libc::MADV_HUGEPAGE) };
 }
 
 fn run(load: Load, count: usize, turn: &(dyn Fn(usize) + Sync)) {
