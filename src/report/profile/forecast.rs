@@ -10,8 +10,10 @@ const WORTHWHILE: f64 = 1.25;
 /// A way that asks more of the user has to be this many times as good.
 const WORTH_MORE_WORK: f64 = 2.0;
 
+/// Loading the first kernels, pinning the first buffers, and closing the device at the exit.
+const AROUND_FIRST_USE: f64 = 240e6;
 /// The time for which a run does without the device.
-const START: f64 = cost::WORTH_STARTING + cost::DEVICE_START;
+const START: f64 = cost::WORTH_STARTING + cost::DEVICE_START + AROUND_FIRST_USE;
 
 #[derive(Clone, Copy)]
 pub enum Obstacle {
