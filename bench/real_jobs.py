@@ -12,8 +12,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
+# Each reads its program from standard input. With `recover=0`, an error ends gp with a status.
+GP = ["gp", "-q", "-f", "-s", "8G", "-D", "nbthreads=1", "-D", "recover=0"]
+PYTHON = [sys.executable]
 PRELUDES = {
-    "PARI": "import cypari2; p = cypari2.Pari(2**33); gp = lambda text: p(text.replace('N', str(N)))",
+    "PARI": "",
     "MPFR": "from gmpy2 import *; get_context().precision = N * 10 // 3",
     "GMP": "from gmpy2 import *",
     "mpmath": "from mpmath import *; mp.dps = N",
@@ -22,10 +25,10 @@ PRELUDES = {
 SPLIT = "h = lambda a, b: {0}(1, a) if b - a == 1 else h(a, (a + b) // 2) + h((a + b) // 2, b)"
 # The library, the job, its size N, and the code.
 JOBS = [
-    ("PARI", "pi, digits", 30_000_000, "print(gp('localprec(N); floor(Pi * 10^N)'))"),
-    ("PARI", "zeta(3), digits", 50_000, "print(gp('localprec(N); floor(zeta(3) * 10^N)'))"),
-    ("PARI", "Bernoulli number", 300_000, "print(gp('bernfrac(N)'))"),
-    ("PARI", "continued fraction of pi, digits", 300_000, "print(gp('localprec(N); contfrac(Pi)'))"),
+    ("PARI", "pi, digits", 30_000_000, "localprec(N); print(floor(Pi * 10^N))"),
+    ("PARI", "zeta(3), digits", 50_000, "localprec(N); print(floor(zeta(3) * 10^N))"),
+    ("PARI", "Bernoulli number", 300_000, "print(bernfrac(N))"),
+    ("PARI", "continued fraction of pi, digits", 300_000, "localprec(N); print(contfrac(Pi))"),
     ("MPFR", "pi, digits", 30_000_000, "print(const_pi())"),
     ("MPFR", "logarithm of 3, digits", 10_000_000, "print(log(3))"),
     ("GMP", "harmonic sum, terms", 3_000_000, SPLIT.format("mpq") + "; print(h(1, N))"),
@@ -43,9 +46,14 @@ class Run(NamedTuple):
     digest: bytes
 
 
-def run(command: list[str], **environment: str) -> Run:
+def run(job: tuple[str, str, int, str], *launcher: str, **environment: str) -> Run:
+    library, _, size, code = job
+    command = [*launcher, *(GP if library == "PARI" else PYTHON)]
+    program = f"N = {size};\n{PRELUDES[library]}\n{code}\n".encode()
     start = time.perf_counter()
-    ended = subprocess.run(command, env=os.environ | environment, stdout=subprocess.PIPE, check=True)
+    ended = subprocess.run(
+        command, input=program, env=os.environ | environment, stdout=subprocess.PIPE, check=True
+    )
     return Run(time.perf_counter() - start, hashlib.sha256(ended.stdout).digest())
 
 
@@ -60,15 +68,13 @@ def main() -> None:
         for library, name, size, code in JOBS
         if library in options.only
     ]
-    commands = [
-        [sys.executable, "-c", f"N = {size}; {PRELUDES[library]}; {code}"] for library, _, size, code in jobs
-    ]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        plain_runs = list(pool.map(run, commands))
+        plain_runs = list(pool.map(run, jobs))
     print(f"{'':<42}{'size':>10}{'plain_s':>9}{'gmpgpu_s':>10}{'times':>7}{'device_calls':>14}{'huge_%':>8}")
-    for (library, name, size, _), command, plain in zip(jobs, commands, plain_runs, strict=True):
+    for job, plain in zip(jobs, plain_runs, strict=True):
+        library, name, size, _ = job
         with tempfile.TemporaryDirectory() as folder:
-            ours = run([options.gmpgpu, "run", *command], GMPGPU_REPORT=f"{folder}/report")
+            ours = run(job, options.gmpgpu, "run", GMPGPU_REPORT=f"{folder}/report")
             report = json.loads(Path(folder, "report").read_text())
         if ours.digest != plain.digest:
             sys.exit(f"{library}, {name}: the results differ")

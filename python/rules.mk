@@ -50,10 +50,10 @@ bench-python-vectorize: python-package
 
 JOBS_PACKAGES := target/pypi/jobs/flint/__init__.py
 $(JOBS_PACKAGES): | need-pip
-	$(call pip_install,jobs,--no-compile cypari2==2.2.0 python-flint==0.9.0 gmpy2==2.3.2 mpmath==1.4.1)
+	$(call pip_install,jobs,--no-compile python-flint==0.9.0 gmpy2==2.3.2 mpmath==1.4.1)
 
 .PHONY: bench-jobs
-bench-jobs: $(COMMAND) $(JOBS_PACKAGES)
+bench-jobs: $(COMMAND) $(JOBS_PACKAGES) | need-gp
 	PYTHONPATH=target/pypi/jobs python3 bench/real_jobs.py $(COMMAND) $(ARGS)
 
 test: test-bench-python
