@@ -54,7 +54,7 @@ pub use program::Fetch;
 pub use variant::map::{FunctionSource, WIDEST_BITS as MAP_WIDEST_BITS, width as map_width};
 pub use variant::{Kernel, all as all_kernels};
 
-use crate::ir::Shape;
+use crate::ir::{Hints, Op, Shape};
 use crate::os::Spares;
 use crate::os::settings::DeviceChoice;
 use crate::plan::cost;
@@ -160,6 +160,15 @@ impl Device {
 
     pub fn is_cached(&self, kernel: &Kernel) -> bool {
         self.images.has(kernel)
+    }
+
+    /// Whether a kernel that compiles sooner had better take these rows than they wait for their own.
+    pub fn suggests_stand_in(&self, shape: &Shape) -> bool {
+        let slower = Shape { hints: Hints { wants_stand_in: true, ..shape.hints }, ..*shape };
+        let needs_compiling = |kernel: &Kernel| !self.is_loaded(kernel) && !self.is_cached(kernel);
+        shape.op == Op::Powm
+            && self.kernels(shape).iter().any(needs_compiling)
+            && self.nanoseconds(&slower) - self.nanoseconds(shape) < cost::STAND_IN_LOSS
     }
 
     /// Makes a kernel ready. A failure is kept for the run that needs the kernel.

@@ -11,6 +11,8 @@ pub struct Hints {
     pub fixed_base: Option<FixedBase>,
     /// The powers of other launches that will share the card.
     pub company: usize,
+    /// The fastest kernel is not compiled yet, so that which compiles soonest takes its place.
+    pub wants_stand_in: bool,
 }
 
 /// What the device remembers of a base and its modulus.

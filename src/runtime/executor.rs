@@ -11,7 +11,7 @@ use std::ops::Range;
 use super::accelerator::Placement;
 use super::{Runtime, verify};
 use crate::cuda::{self, Device, Kernel};
-use crate::ir::Selection;
+use crate::ir::{Selection, Shape};
 use crate::plan::cost;
 use crate::report::{Route, Statistics};
 
@@ -34,6 +34,14 @@ pub trait Executable {
 
     /// The kernels that they need, or why the device cannot take them.
     fn kernels(&self, device: &Device, count: usize) -> Result<Vec<Kernel>, Route>;
+
+    /// That of the rows, if they are calls of one operation of the catalogue.
+    fn shape(&self, _device: Option<&Device>, _count: usize) -> Option<Shape> {
+        None
+    }
+
+    /// Sets that hint in their shape.
+    fn want_stand_in(&mut self, _is_wanted: bool) {}
 
     /// Finishes the rows on the host, whatever the device has made of them.
     fn compute(&mut self, rows: &Selection) -> Result<(), Self::Error>;
@@ -60,17 +68,19 @@ impl Runtime {
     pub(super) fn place<N: Executable>(&'static self, node: &mut N) -> Result<Placed, N::Error> {
         let mut count = node.len();
         while count > 0 {
-            let on_host = || self.host.nanoseconds(node.work(count), count);
-            let saving = |device: Option<&Device>| {
-                on_host() - device.map_or(1.0, Device::slowdown) * node.device_nanoseconds(device, count)
+            let placement = match self.placement(node, count) {
+                late @ (Placement::NotYet | Placement::Host(Route::DeviceNotReady)) => {
+                    self.stand_in(node, count).unwrap_or(late)
+                }
+                placement => placement,
             };
-            let one_row = node.work(count) / count as f64;
-            match self.accelerator.place(one_row, saving, |device| node.kernels(device, count)) {
+            match placement {
                 Placement::Device(device) => return Ok(Placed::Device(device, count)),
                 Placement::Host(route) => return Ok(Placed::Host(route, count)),
                 Placement::Refused(error) => return node.refuse(count, error).map(|()| Placed::Finished),
                 Placement::NotYet => {
-                    let share = (cost::HOST_SLICE / on_host()).min(1.0) * count as f64;
+                    let share = (cost::HOST_SLICE / self.host.nanoseconds(node.work(count), count)).min(1.0)
+                        * count as f64;
                     let rest =
                         count.saturating_sub((share as usize + 1).next_multiple_of(self.host.threads()));
                     compute(node, &Selection::Range(rest..count), Route::DeviceNotReady)?;
@@ -79,6 +89,24 @@ impl Runtime {
             }
         }
         Ok(Placed::Finished)
+    }
+
+    fn placement(&'static self, node: &impl Executable, count: usize) -> Placement {
+        let saving = |device: Option<&Device>| {
+            let on_device = device.map_or(1.0, Device::slowdown) * node.device_nanoseconds(device, count);
+            self.host.nanoseconds(node.work(count), count) - on_device
+        };
+        self.accelerator.place(node.work(count) / count as f64, saving, |device| node.kernels(device, count))
+    }
+
+    /// Places rows whose own kernel is not ready with one that compiles sooner, once that is.
+    fn stand_in(&'static self, node: &mut impl Executable, count: usize) -> Option<Placement> {
+        let device = self.accelerator.running()?;
+        node.shape(Some(device), count).filter(|shape| device.suggests_stand_in(shape))?;
+        node.want_stand_in(true);
+        let placement = Some(self.placement(node, count)).filter(|it| matches!(it, Placement::Device(_)));
+        node.want_stand_in(placement.is_some());
+        placement
     }
 
     /// Finishes rows that the device has run: the host redoes those that it `declined`, in ascending order, and

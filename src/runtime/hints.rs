@@ -17,6 +17,6 @@ pub fn study(
         fixed_base: device
             .zip(base.zip(modulus))
             .and_then(|(device, (base, modulus))| device.recall(base, modulus)),
-        company: 0,
+        ..Hints::default()
     }
 }

@@ -166,7 +166,8 @@ EXPORT Status nvrtcCompileProgram(Program *program, int option_count, const char
     if (rejected && program->files["program.cu"].find(rejected) != std::string::npos)
         return Status::COMPILATION;
     // A test that fails may never make the file.
-    const char *gate = getenv("CUDA_EMULATOR_COMPILE_AFTER");
+    const char *gate = getenv("CUDA_EMULATOR_COMPILE_AFTER"), *held = getenv("CUDA_EMULATOR_HOLD_ONLY");
+    if (held && program->files["program.cu"].find(held) == std::string::npos) gate = nullptr;
     for (int wait = 0; gate && !fs::exists(gate) && wait < 60'000; wait++) usleep(10'000);
     std::string object;
     if (!compile(*program, command, object)) return Status::COMPILATION;

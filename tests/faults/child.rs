@@ -15,6 +15,7 @@ pub const FLOAT_AXPY: &str = "axpy_on_every_other_float";
 pub const PRIMES: &str = "primes_in_a_queue_and_a_vector";
 pub const LONG_POWERS: &str = "long_powers_in_a_queue_and_a_vector";
 pub const TENSOR_POWERS: &str = "powers_that_fill_the_tensor_cores";
+pub const SHARED_POWERS: &str = "powers_with_one_modulus_until_the_device_runs";
 pub const GROUPS: &str = "powers_of_one_base_by_group";
 pub const POWER_PRODUCT: &str = "a_long_product_of_powers";
 pub const WIDE_RESIDUES: &str = "wide_residues";
@@ -121,6 +122,10 @@ impl Outcome {
             .flatten()
             .filter_map(|line| line.strip_prefix("# copy ")?.parse::<usize>().ok())
             .sum()
+    }
+
+    pub fn has_launched(&self, kernel: &str) -> bool {
+        self.report["kernels"].as_array().is_some_and(|all| all.iter().any(|it| it["kernel"] == kernel))
     }
 
     pub fn reported(&self, total: &str) -> u64 {

@@ -8,8 +8,9 @@ mod child;
 mod workloads;
 
 use std::collections::BTreeSet;
-use std::fs;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::{env, fs};
 
 use rayon::prelude::*;
 use tempfile::TempDir;
@@ -17,7 +18,7 @@ use tempfile::TempDir;
 use child::{
     Child, FEW_SQUARES, FLOAT_AXPY, GROUPS, GROWING_VECTOR, LONG_CHAIN, LONG_POWERS, LOOSE_BOUNDS,
     MEGABYTES_OF_SQUARES, OUTER_PRODUCT, Outcome, POWER_PRODUCT, POWERS, PRIMES, SEEMINGLY_LONG_POWER,
-    SHORT_CHAIN, TENSOR_POWERS, VECTOR_POWERS, VECTOR_SQUARES, WIDE_RESIDUES, ZERO_DIVISORS,
+    SHARED_POWERS, SHORT_CHAIN, TENSOR_POWERS, VECTOR_POWERS, VECTOR_SQUARES, WIDE_RESIDUES, ZERO_DIVISORS,
 };
 
 #[track_caller]
@@ -85,6 +86,27 @@ fn the_host_back_end_never_loads_cuda() {
 fn cached_kernels_need_no_nvrtc() {
     assert_ran_on_the_device(&Child::new(FEW_SQUARES, "cuda").run());
     assert_ran_on_the_device(&Child::new(FEW_SQUARES, "cuda").with("GMPGPU_NVRTC", "/nonexistent").run());
+}
+
+#[test]
+fn a_kernel_that_compiles_sooner_stands_in_for_the_fastest() {
+    // It outlives the test, so that the compiles that it holds can end.
+    let gate = PathBuf::from(env::var_os("XDG_CACHE_HOME").unwrap()).join("tensor-gate");
+    _ = fs::remove_file(&gate);
+    // Each thread allows one compile.
+    let child = |workload, backend| {
+        Child::new(workload, backend).with("CUDA_EMULATOR_MULTIPROCESSORS", 1).with("GMPGPU_THREADS", 2)
+    };
+    let outcomes = [SHARED_POWERS, VECTOR_POWERS].map(|workload| {
+        let early = child(workload, "auto").with_empty_cache().with("CUDA_EMULATOR_HOLD_ONLY", "powm_tensor");
+        (child(workload, "cuda").run(), early.with("CUDA_EMULATOR_COMPILE_AFTER", gate.display()).run())
+    });
+    fs::write(gate, "").unwrap();
+    for (usual, early) in outcomes {
+        assert!(usual.has_launched("powm_tensor:run") && !usual.has_launched("powm_few:run"), "{usual}");
+        assert_ran_on_the_device(&early);
+        assert!(early.has_launched("powm_few:run"), "{early}");
+    }
 }
 
 /// Runs `child` for each of its calls to the driver, failing that call alone, then all from it on.

@@ -169,6 +169,18 @@ fn powers_that_fill_the_tensor_cores() {
     machine.finish();
 }
 
+#[test]
+fn powers_with_one_modulus_until_the_device_runs() {
+    let (mut machine, mut random) = (Machine::take_turn(), Random::from_environment());
+    let (exponent, modulus): (_, BigInt) = (random.natural(17), power_of_two(2048) - 5);
+    let cases = Vec::from_iter((0..7).map(|_| vec![random.natural(2048), exponent.clone(), modulus.clone()]));
+    let start = Instant::now();
+    while stats().device_calls == 0 {
+        assert!(start.elapsed() < Duration::from_secs(120), "the device never ran");
+        machine.check_batch(operation("powm"), &cases, 256);
+    }
+}
+
 /// It takes a table, an inversion, a sort and both reductions. Any of them may lose the vectors.
 #[test]
 fn powers_of_one_base_by_group() {

@@ -56,7 +56,9 @@ pub const COMPILES: usize = 16;
 /// the background. An exit has to wait for the first, and the second takes a core.
 pub const WORTH_STARTING: f64 = 100e6;
 pub const WORTH_COMPILING: f64 = 200e6;
-/// What starting it takes.
+/// A slower kernel stands in for one that is still compiling, unless it would lose more than that wait takes.
+pub const STAND_IN_LOSS: f64 = 3e9;
+/// What starting the device takes.
 pub const DEVICE_START: f64 = 260e6;
 /// Until it has started, the device is assumed to have this many multiprocessors.
 pub const ASSUMED_MULTIPROCESSORS: u32 = 132;

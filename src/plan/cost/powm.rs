@@ -116,6 +116,7 @@ pub struct Choice {
 pub fn fastest(shape: &Shape, multiprocessors: u32, tensor_cores: bool) -> Choice {
     let applies = |method: &Method| {
         let suits = match method {
+            _ if shape.hints.wants_stand_in => *method == stand_in(shape.class),
             Method::General | Method::Few => true,
             Method::Tensor => shape.shared[2],
             Method::Square => shape.hints.has_square_modulus,
@@ -210,13 +211,14 @@ fn products(shape: &Shape, window: u32) -> f64 {
     bits + bits / f64::from(stride) + f64::from(1 << window) - 2.0
 }
 
+/// The method with the fewest words in a lane, and so the shortest code.
+fn stand_in(class: u32) -> Method {
+    Method::Few.builds_for(class).next().map_or(Method::General, |_| Method::Few)
+}
+
 /// The layout in which one number's products follow each other soonest.
 pub fn for_latency(class: u32) -> Build {
-    Method::Few
-        .builds_for(class)
-        .chain(Method::General.builds_for(class))
-        .next()
-        .expect("a general kernel per class")
+    stand_in(class).builds_for(class).next().expect("a general kernel per class")
 }
 
 impl Method {

@@ -33,6 +33,13 @@ pub trait Formula: Sync {
         self.op().name()
     }
 
+    /// As in [`Executable`](crate::runtime::Executable).
+    fn shape(&self, _operands: &[Slice], _count: usize) -> Option<Shape> {
+        None
+    }
+
+    fn want_stand_in(&mut self, _is_wanted: bool) {}
+
     /// The kernels that `count` rows need, or why the device cannot take them.
     fn kernels(&self, device: &Device, operands: &[Slice], count: usize) -> Result<Vec<Kernel>, Route>;
 
@@ -100,15 +107,19 @@ impl Elementwise {
             hints: hints::study(shared, Some(device), operands[1].array.bounds().may_be_negative),
         })
     }
-
-    fn shape(&self, operands: &[Slice], count: usize) -> Option<Shape> {
-        Some(Shape { hints: self.hints, ..shape(self.op, operands, self.widths(operands), count)? })
-    }
 }
 
 impl Formula for Elementwise {
     fn op(&self) -> Op {
         self.op
+    }
+
+    fn shape(&self, operands: &[Slice], count: usize) -> Option<Shape> {
+        Some(Shape { hints: self.hints, ..shape(self.op, operands, self.widths(operands), count)? })
+    }
+
+    fn want_stand_in(&mut self, is_wanted: bool) {
+        self.hints.wants_stand_in = is_wanted;
     }
 
     fn kernels(&self, device: &Device, operands: &[Slice], count: usize) -> Result<Vec<Kernel>, Route> {

@@ -9,7 +9,7 @@ use super::{Array, ArrayError, Formula, Slice, Storage};
 use crate::cuda::{self, Device, Kernel};
 use crate::gmp::Calculator;
 use crate::host::{InColumns, Packed, Results, Task};
-use crate::ir::{Bounds, Fault, IntRef, Selection, Widths};
+use crate::ir::{Bounds, Fault, IntRef, Selection, Shape, Widths};
 use crate::os::settings::{Backend, SETTINGS};
 use crate::plan::cost;
 use crate::report::{Route, Statistics};
@@ -115,6 +115,14 @@ impl<F: Formula> Executable for ArrayNode<'_, F> {
             return Err(Route::NoKernel);
         }
         Ok(with_cached_loaded(device, self.formula.kernels(device, self.operands, count)?))
+    }
+
+    fn shape(&self, _: Option<&Device>, count: usize) -> Option<Shape> {
+        self.formula.shape(self.operands, count)
+    }
+
+    fn want_stand_in(&mut self, is_wanted: bool) {
+        self.formula.want_stand_in(is_wanted);
     }
 
     fn compute(&mut self, rows: &Selection) -> Result<(), ArrayError> {

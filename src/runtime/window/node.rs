@@ -17,16 +17,17 @@ use crate::report::{Route, Statistics};
 use crate::runtime::{Executable, hints};
 
 pub struct WindowNode<'r, 'w> {
-    pub run: &'r mut Execution<'w>,
-    pub node: &'r Node,
+    run: &'r mut Execution<'w>,
+    node: &'r Node,
+    wants_stand_in: bool,
 }
 
 /// Independent calls whose operands the host has.
 struct Calls<'r, 'w>(&'r Execution<'w>, &'r [Call]);
 
-impl WindowNode<'_, '_> {
-    fn shape(&self, device: Option<&Device>, count: usize) -> Option<Shape> {
-        Some(Shape { count, hints: self.hints(device), ..self.node.shape()? })
+impl<'r, 'w> WindowNode<'r, 'w> {
+    pub fn new(run: &'r mut Execution<'w>, node: &'r Node) -> Self {
+        WindowNode { run, node, wants_stand_in: false }
     }
 
     /// They depend on what the device remembers.
@@ -34,8 +35,12 @@ impl WindowNode<'_, '_> {
         let Node { op, calls, shared, hints, .. } = self.node;
         let shared = |i: usize| self.run.values.number(calls[0].operands[i]).filter(|_| shared[i]);
         if *op == Op::Powm {
-            let company = self.run.window.company;
-            Hints { company, ..hints::study([0, 2].map(shared), device, hints.has_negative_exponent) }
+            let (company, wants_stand_in) = (self.run.window.company, self.wants_stand_in);
+            Hints {
+                company,
+                wants_stand_in,
+                ..hints::study([0, 2].map(shared), device, hints.has_negative_exponent)
+            }
         } else {
             *hints
         }
@@ -75,6 +80,14 @@ impl Executable for WindowNode<'_, '_> {
     fn kernels(&self, device: &Device, count: usize) -> Result<Vec<Kernel>, Route> {
         let shape = self.shape(Some(device), count).ok_or(Route::NoKernel)?;
         device.admits(&shape).then(|| device.kernels(&shape)).ok_or(Route::Watchdog)
+    }
+
+    fn shape(&self, device: Option<&Device>, count: usize) -> Option<Shape> {
+        Some(Shape { count, hints: self.hints(device), ..self.node.shape()? })
+    }
+
+    fn want_stand_in(&mut self, is_wanted: bool) {
+        self.wants_stand_in = is_wanted;
     }
 
     fn compute(&mut self, rows: &Selection) -> Result<(), Infallible> {

@@ -146,7 +146,7 @@ impl<'a> Execution<'a> {
         for mut node in nodes {
             let (runtime, all) = (self.runtime, node.calls.len());
             node.hints.has_negative_exponent = ruling.is_none() && self.may_have_negative_exponent(&node);
-            let executable = &mut WindowNode { run: self, node: &node };
+            let executable = &mut WindowNode::new(self, &node);
             let Ok(placed) = match ruling.or(node.class.is_none().then_some(Route::NoKernel)) {
                 Some(route) => Ok(Placed::Host(route, all)),
                 None => runtime.place(executable),
@@ -226,11 +226,8 @@ impl<'a> Execution<'a> {
             Ok(download) => download,
             Err(error) => {
                 for node in &nodes {
-                    let Ok(()) = runtime.fall_back(
-                        &mut WindowNode { run: self, node },
-                        node.calls.len(),
-                        error.clone(),
-                    );
+                    let Ok(()) =
+                        runtime.fall_back(&mut WindowNode::new(self, node), node.calls.len(), error.clone());
                 }
                 return;
             }
@@ -257,7 +254,7 @@ impl<'a> Execution<'a> {
             };
             let suspects = if declined.is_empty() && fetch == Fetch::Kept { 0 } else { node.calls.len() };
             let rows = (0..suspects).filter(|&row| is_declined(&node.calls[row])).collect();
-            let Ok(counted) = runtime.complete(&mut WindowNode { run: self, node }, node.calls.len(), rows);
+            let Ok(counted) = runtime.complete(&mut WindowNode::new(self, node), node.calls.len(), rows);
             statistics.join(counted);
         }
         statistics.charge(time);
