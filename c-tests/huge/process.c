@@ -140,6 +140,22 @@ HUGE_TEST(a_product_too_large_for_the_device_is_split) {
     CHECK(mpz_sgn(product.found) == 0);
 }
 
+/* (2^j - 1) * 2^shift * (2^k - 1) has halves that are 0, and carries that run through whole parts. */
+HUGE_TEST(the_parts_of_a_split_product_carry_into_each_other) {
+    setenv("GMPGPU_MEMORY", "256K", true);
+    mpz_t a, b, found, expected;
+    mpz_inits(a, b, found, expected, NULL);
+    for (int shift = 0; shift <= 64 * 20000; shift += 64 * 20000) {
+        for (int k = 64 * 700 + 1; k < 64 * 9000; k *= 12) {
+            mpz_set_ui(a, 0), mpz_setbit(a, 64 * 15001), mpz_sub_ui(a, a, 1), mpz_mul_2exp(a, a, shift);
+            mpz_set_ui(b, 0), mpz_setbit(b, k), mpz_sub_ui(b, b, 1);
+            mpz_mul_2exp(expected, a, k), mpz_sub(expected, expected, a);
+            ON_DEVICE(1, mpz_mul(found, a, b));
+            CHECK_THAT(!mpz_cmp(found, expected), "shift %d, %d bits", shift, k);
+        }
+    }
+}
+
 static void use_each_operation(void) {
     mpz_ptr a = product.a, b = product.b, r = product.found;
     mpf_t x;

@@ -55,7 +55,7 @@ pub fn compute_in_parts(
     task: &HugeCall,
     loan: Loan,
 ) -> Result<Option<Outputs>, Error> {
-    let x: Vec<Int> = task.operands(&loan).map(Int::from).collect();
+    let x: Vec<Int> = task.operands(&loan).map(|number| Int::copied_by(number, os::append)).collect();
     drop(loan);
     let [a, b] = [2, 1].map(|from_end| x[x.len() - from_end].view());
     let limbs = split::product(device, a.limbs, b.limbs)?;

@@ -1,7 +1,8 @@
 //! A product that is too large for the device, from halves that are added up on the host.
 
 use crate::cuda::{Device, DeviceMachine, Error};
-use crate::ir::{IntRef, Limb};
+use crate::ir::{IntRef, Limb, Machine};
+use crate::os;
 use crate::plan::wide::steps::Steps;
 
 /// If not even factors of this length fit, the device has no memory to speak of.
@@ -14,24 +15,29 @@ pub fn check_room(device: &Device, a_limbs: usize, b_limbs: usize) -> Result<(),
     if needed <= device.memory_limit() { Ok(()) } else { Err(Error::OverCap { needed }) }
 }
 
+/// Neither factor is 0.
 pub fn product(device: &'static Device, a: &[Limb], b: &[Limb]) -> Result<Vec<Limb>, Error> {
-    let mut sum = vec![0; a.len() + b.len()];
-    add_product(device, &mut sum, a, b)?;
-    sum.truncate(IntRef::trimming(&sum).limbs.len());
-    Ok(sum)
+    let mut limbs = vec![0; a.len() + b.len()];
+    os::prepare_to_fill(&mut limbs);
+    multiply(device, &mut limbs, a, b)?;
+    limbs.truncate(IntRef::trimming(&limbs).limbs.len());
+    Ok(limbs)
 }
 
-fn add_product(device: &'static Device, sum: &mut [Limb], a: &[Limb], b: &[Limb]) -> Result<(), Error> {
+/// The halves' products go straight to their places, so the host adds only where they overlap.
+fn multiply(device: &'static Device, to: &mut [Limb], a: &[Limb], b: &[Limb]) -> Result<(), Error> {
     let (long, short) = if a.len() < b.len() { (b, a) } else { (a, b) };
     let whole = check_room(device, long.len(), short.len())
-        .and_then(|()| device.on_machine(|m| m.fetch(&m.product(&m.number(long)?, &m.number(short)?)?)));
+        .and_then(|()| device.on_machine(|m| m.read(&m.product(&m.number(long)?, &m.number(short)?)?, to)));
     match whole {
         Err(error) if error.is_passing() && long.len() > LEAST_LIMBS => {
             let (low, high) = long.split_at(long.len() / 2);
-            add_product(device, sum, low, short)?;
-            add_product(device, &mut sum[low.len()..], high, short)
+            multiply(device, &mut to[..low.len() + short.len()], low, short)?;
+            let (upper, mut overlap) = (&mut to[low.len()..], Vec::new());
+            os::append(&mut overlap, &upper[..short.len()]);
+            multiply(device, upper, high, short).map(|()| add(upper, &overlap))
         }
-        whole => whole.map(|product| add(sum, &product)),
+        whole => whole,
     }
 }
 

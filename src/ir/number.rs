@@ -79,6 +79,13 @@ impl Int {
     pub fn view(&self) -> IntRef<'_> {
         IntRef { negative: self.negative, limbs: &self.limbs }
     }
+
+    /// `append` copies the limbs.
+    pub fn copied_by(number: IntRef<'_>, append: impl FnOnce(&mut Vec<Limb>, &[Limb])) -> Self {
+        let mut limbs = Vec::new();
+        append(&mut limbs, number.limbs);
+        Int { negative: number.negative, limbs }
+    }
 }
 
 impl From<IntRef<'_>> for Int {
