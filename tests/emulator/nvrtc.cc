@@ -156,6 +156,8 @@ EXPORT Status nvrtcCompileProgram(Program *program, int option_count, const char
             option = "-D__CUDA_ARCH__=" + std::to_string(architecture * 10);
         } else if (option == "-default-device" || option == "--device-int128") {
             option = "-fpermissive"; // NVRTC lets as much of C pass.
+        } else if (option == "--minimal") {
+            option = "-pipe"; // It too changes only how long a compile takes.
         } else if (option == "--fmad=false") {
             option = "-ffp-contract=off";
         } else if (option != "-w" && option.rfind("-D", 0) != 0 && option.rfind("-std=", 0) != 0) {

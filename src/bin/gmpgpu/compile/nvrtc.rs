@@ -129,7 +129,9 @@ impl Nvrtc {
         let pointers =
             |all: &mut dyn Iterator<Item = &CString>| Vec::from_iter(all.map(|text| text.as_ptr()));
         let (names, texts) = (pointers(&mut job.headers.keys()), pointers(&mut job.headers.values()));
-        let (options, mut program) = (pointers(&mut job.options.iter()), ptr::null_mut());
+        let (mut options, mut program) = (pointers(&mut job.options.iter()), ptr::null_mut());
+        // It leaves out the declarations of textures and of CUDA's run-time library, which take 0.2 s to read.
+        options.extend((self.version >= (12, 4)).then_some(c"--minimal".as_ptr()));
         // SAFETY: the strings outlive the program, which ends with the process.
         unsafe {
             call!(self, nvrtcCreateProgram(
