@@ -1,10 +1,11 @@
 """Encrypts numbers with python-paillier, unchanged, on a pool of threads. It imports nothing of gmpgpu's.
 
 Needs: pip install phe gmpy2
-Usage: gmpgpu run python3 encrypt.py [--threads 512] COUNT
+Usage: gmpgpu run python3 encrypt.py [--threads 512] [--core 0] COUNT
 """
 
 import argparse
+import os
 import sys
 import threading
 import time
@@ -13,6 +14,9 @@ from itertools import chain
 
 import gmpy2
 from phe import paillier
+
+# gmpgpu's own threads start during the first calls, and would inherit a caller's one core.
+CALLS_ON_ALL_CORES = 8
 
 
 def positive(text: str) -> int:
@@ -28,11 +32,27 @@ def prepare(all_started: threading.Barrier) -> None:
     all_started.wait()
 
 
+def encrypt_share(
+    public: paillier.PaillierPublicKey, share: range, core: int | None
+) -> list[paillier.EncryptedNumber]:
+    ciphertexts = [public.encrypt(number) for number in share[:CALLS_ON_ALL_CORES]]
+    if core is not None:
+        # The GIL changes hands several times in each call, which is far quicker within one core.
+        os.sched_setaffinity(0, {core})
+    return ciphertexts + [public.encrypt(number) for number in share[CALLS_ON_ALL_CORES:]]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Encrypts the numbers below COUNT, and checks their sum.")
     parser.add_argument("count", type=positive)
     parser.add_argument("--threads", type=positive, default=512)
     parser.add_argument("--bits", type=int, default=2048, choices=[128, 1024, 2048, 3072, 4096])
+    parser.add_argument(
+        "--core",
+        type=int,
+        choices=sorted(os.sched_getaffinity(0)),
+        help="keeps Python's threads on it; only with a GPU",
+    )
     options = parser.parse_args()
     public, private = paillier.generate_paillier_keypair(n_length=options.bits)
 
@@ -44,7 +64,7 @@ def main() -> None:
     with ThreadPoolExecutor(
         threads, initializer=prepare, initargs=(threading.Barrier(threads, timeout=60),)
     ) as pool:
-        lists = pool.map(lambda share: [public.encrypt(number) for number in share], shares)
+        lists = pool.map(lambda share: encrypt_share(public, share, options.core), shares)
         ciphertexts = list(chain.from_iterable(lists))
     print(f"{options.count / (time.perf_counter() - start):,.0f} encryptions a second", file=sys.stderr)
 
