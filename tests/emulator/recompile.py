@@ -18,6 +18,11 @@ def complaint(nvrtc: ctypes.CDLL, folder: Path) -> str:
     names = [bytes(header.relative_to(folder)) for header in headers]
     texts = [header.read_bytes() for header in headers]
     options = (folder / "options").read_bytes().split()
+    major, minor = ctypes.c_int(), ctypes.c_int()
+    nvrtc.nvrtcVersion(ctypes.byref(major), ctypes.byref(minor))
+    # The command has given this to the emulator, but would not to an older NVRTC.
+    if (major.value, minor.value) < (12, 4):
+        options.remove(b"--minimal")
     program, size = ctypes.c_void_p(), ctypes.c_size_t()
     source = (folder / "program.cu").read_bytes()
     nvrtc.nvrtcCreateProgram(ctypes.byref(program), source, None, len(names), strings(texts), strings(names))
