@@ -17,5 +17,8 @@ test: test-threads-examples
 test-threads-examples: $(THREADS_PROGRAMS) $(COMMAND) emulator $$(PYTEST)
 	$(ON_HOST) $(WITH_PACKAGE) bench/run-threads target/release examples/threads/encrypt.py 20000 200 >/dev/null
 	$(ON_EMULATOR) $(WITH_PACKAGE) $(COMMAND) run --report=target/test-encrypt.json \
-		python3 examples/threads/encrypt.py --bits 128 --threads 4 --core $$(taskset -cp $$$$ | grep -Eo "[0-9]+$$") 100 2>/dev/null | grep -qx 'total: 4950'
+		python3 examples/threads/encrypt.py --bits 128 --threads 16 100 2>/dev/null | grep -qx 'total: 4950'
+	grep -Eq '"device_calls": *1[0-9][0-9],' target/test-encrypt.json
+	$(ON_EMULATOR) $(WITH_PACKAGE) $(COMMAND) run --report=target/test-encrypt.json python3 examples/threads/encrypt.py \
+		--bits 128 --threads 4 --core $$(taskset -cp $$$$ | grep -Eo "[0-9]+$$") 100 2>/dev/null | grep -qx 'total: 4950'
 	grep -Eq '"device_calls": *1[0-9][0-9],' target/test-encrypt.json

@@ -184,8 +184,10 @@ impl Machine {
         let excused = failed
             || operands.iter().any(|(letter, known)| known.excused || !suits_a_kernel(*letter, &known.value));
         self.tally.calls += 1;
-        // A remainder that cannot be negative is a `mod`.
-        let merges = ["add", "sub", "mul", "mod", "div_r"].iter().any(|stem| operation.name.contains(stem));
+        // These remainders become a `mod` where they cannot be negative.
+        let may_be_mod = ["tdiv_r", "fdiv_r"].contains(&operation.name.trim_end_matches("_ui"));
+        let merges =
+            may_be_mod || ["add", "sub", "mul", "mod"].iter().any(|stem| operation.name.contains(stem));
         let merged = operands.iter().filter(|_| merges).map(|(_, known)| known.mergeable).max().unwrap_or(0);
         let mergeable = if merges && !excused { merged + 1 } else { 0 };
         self.tally.excused += if excused { merged + 1 } else { 0 };
