@@ -1,7 +1,9 @@
 /* Threads that sleep in batches, in the program's process: locks, barriers, signals, allocators, fork and
  * exit. */
 
+#include <dirent.h>
 #include <dlfcn.h>
+#include <sched.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -36,6 +38,32 @@ TEST(no_call_waits_for_a_team_that_stands_at_a_barrier) {
         for (int i = 0; i < callers; i++) make_power(&powers[i]);
     }
     CHECK(device_calls() - before == (backend_is("host") ? 0 : 2 * THREADS - 1));
+}
+
+static int cores_of(pid_t thread) {
+    cpu_set_t cores;
+    return sched_getaffinity(thread, sizeof cores, &cores) ? -1 : CPU_COUNT(&cores);
+}
+
+TEST(openmps_binding_does_not_confine_the_librarys_threads) {
+    if (!getenv("OMP_PLACES")) {
+        if (cores_of(0) < 2) skip("needs two cores");
+        setenv("OMP_PLACES", "threads", true), restart_case();
+    }
+    prepare();
+    mpz_t results[THREADS];
+    for (int i = 0; i < THREADS; i++)
+        mpz_init_set_ui(results[i], i),
+            mpz_powm_gpu(results[i], results[i], powers->exponent, powers->modulus);
+    CHECK(gmpgpu_flush() == 0 && cores_of(0) == 1);
+    int unbound = 0;
+    DIR *threads = opendir("/proc/self/task");
+    for (struct dirent *thread; (thread = readdir(threads));) {
+        pid_t id = atoi(thread->d_name);
+        CHECK(id == 0 || id == getpid() || cores_of(id) != 1);
+        unbound += cores_of(id) > 1;
+    }
+    CHECK(unbound > 0);
 }
 
 __asm__(".pushsection .rodata; plugin: .incbin \"plugin.so\"; plugin_end: .popsection");

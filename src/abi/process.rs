@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use super::{objects, profile, stacks};
 use crate::os::settings::SETTINGS;
-use crate::os::{SignalsBlocked, on_main_thread, pool, with_signals_blocked};
+use crate::os::{SignalsBlocked, note_unbound_cores, on_main_thread, pool, with_signals_blocked};
 use crate::queue::{self, Paused, Queue};
 use crate::report::{self, PROFILE, Process, REPORT};
 use crate::runtime::{self, LoadingPaused, Runtime};
@@ -47,6 +47,7 @@ static LOAD: extern "C" fn() = load;
 static PUBLISH_REPORT: extern "C" fn() = publish_report;
 
 extern "C" fn load() {
+    note_unbound_cores();
     // Both of these allocate, so a replacement for malloc has its own fork handlers inside ours.
     watch_for_exit();
     drop((queue::lock_with_signals_blocked(queue::ALL), queue::pause()));

@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+mod affinity;
 mod broadcast;
 mod detached;
 mod interrupt;
@@ -21,6 +22,7 @@ mod survivor;
 mod thread;
 mod watcher;
 
+pub use affinity::note_unbound_cores;
 pub use broadcast::Broadcast;
 pub use detached::ask_detached;
 pub use interrupt::Interrupt;

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
+use super::affinity::unbound;
 use super::latch::watch;
 use super::share::Cores;
 use super::{Latch, LatchGuard, with_signals_blocked, with_signals_open};
@@ -88,7 +89,7 @@ pub fn reserve() -> Option<Worker> {
     drop(threads);
     let worker = Worker(Arc::default());
     let (mailbox, builder) = (worker.0.clone(), thread::Builder::new().name(survivor::NAME.into()));
-    match builder.stack_size(super::thread::STACK_BYTES).spawn(move || pool.serve(&mailbox)) {
+    match unbound(|| builder.stack_size(super::thread::STACK_BYTES).spawn(move || pool.serve(&mailbox))) {
         Ok(handle) => {
             worker.0.thread.get_or_init(|| handle.thread().clone());
             Some(worker)

@@ -110,7 +110,7 @@ fn may_batch() -> bool {
 
 pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
     let backend = read("GMPGPU_BACKEND", "auto, host or cuda", backend).unwrap_or(Backend::Auto);
-    let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+    let cores = super::affinity::unbound(std::thread::available_parallelism).map_or(1, NonZero::get);
     Settings {
         // A profile is of the program as it runs with GMP.
         backend: if request("GMPGPU_PROFILE").is_some() { Backend::Host } else { backend },

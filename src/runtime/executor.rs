@@ -79,8 +79,8 @@ impl Runtime {
                 Placement::Host(route) => return Ok(Placed::Host(route, count)),
                 Placement::Refused(error) => return node.refuse(count, error).map(|()| Placed::Finished),
                 Placement::NotYet => {
-                    let share = (cost::HOST_SLICE / self.host.nanoseconds(node.work(count), count)).min(1.0)
-                        * count as f64;
+                    let share =
+                        (cost::HOST_SLICE / self.host_nanoseconds(node, count)).min(1.0) * count as f64;
                     let rest =
                         count.saturating_sub((share as usize + 1).next_multiple_of(self.host.threads()));
                     compute(node, &Selection::Range(rest..count), Route::DeviceNotReady)?;
@@ -91,10 +91,14 @@ impl Runtime {
         Ok(Placed::Finished)
     }
 
+    fn host_nanoseconds(&self, node: &impl Executable, count: usize) -> f64 {
+        self.host.nanoseconds(node.work(count), count)
+    }
+
     fn placement(&'static self, node: &impl Executable, count: usize) -> Placement {
         let saving = |device: Option<&Device>| {
             let on_device = device.map_or(1.0, Device::slowdown) * node.device_nanoseconds(device, count);
-            self.host.nanoseconds(node.work(count), count) - on_device
+            self.host_nanoseconds(node, count) - on_device
         };
         self.accelerator.place(node.work(count) / count as f64, saving, |device| node.kernels(device, count))
     }
