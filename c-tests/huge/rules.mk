@@ -24,4 +24,4 @@ huge-suite: $(LIBRARY) | need-cxx need-m4
 	@c-tests/conformance/run $(dir $(LIBRARY)) target/conformance $(HUGE_SUITE_PROGRAMS)
 
 conformance-huge: huge-suite emulator
-	@$(ON_EMULATOR) GMP_CHECK_REPFACTOR=$(REPFACTOR) c-tests/huge/run-suite $(HUGE_SUITE)
+	@$(ON_EMULATOR) GMP_CHECK_REPFACTOR=$(REPFACTOR) JOBS=$$(nproc) c-tests/huge/run-suite $(HUGE_SUITE)

@@ -14,11 +14,12 @@ use crate::{chains, huge, tensor, whole};
 
 type Part = fn(&mut Random);
 
-pub const PARTS: [(&str, Part); 5] = [
+pub const PARTS: [(&str, Part); 6] = [
     ("narrow", |random| integers(random, 256)),
     ("wide", |random| integers(random, 3072)),
     ("powers", powers),
     ("floats", floats),
+    ("rows", rows),
     ("huge", huge),
 ];
 
@@ -60,7 +61,7 @@ fn powers(random: &mut Random) {
         ("mulmod", 34_000, 1024, 0, modulus),
         // A fixed base.
         ("powm", ROWS, 256, 2048, base),
-        ("powm", 17_000, 1024, 128, base),
+        ("powm", 8448, 2048, 128, base),
         // Numbers that reach the later stages of the test.
         (PROBAB_PRIME.name, 400, 256, 0, own),
         (PROBAB_PRIME.name, 400, 521, 0, own),
@@ -70,7 +71,7 @@ fn powers(random: &mut Random) {
         on_fresh_memory(|| rounds::integers(random, operation, shape, None));
     }
     let square =
-        Shape { exponent_bits: 30, shared: modulus, has_square_modulus: true, ..Shape::new(8448, 2048) };
+        Shape { exponent_bits: 30, shared: modulus, has_square_modulus: true, ..Shape::new(16_896, 2048) };
     on_fresh_memory(|| rounds::integers(random, operation("powm"), square, None));
     on_fresh_memory(|| whole::groups(random, 34_000, 1024));
     on_fresh_memory(|| rounds::integers(random, &NEXT_PRIME, Shape::new(5, 256), None));
@@ -99,6 +100,10 @@ fn huge(random: &mut Random) {
     for name in huge::CALLS {
         on_fresh_memory(|| huge::check(random, name, huge::LEAST_BITS));
     }
+}
+
+/// Rows that are too wide for registers.
+fn rows(random: &mut Random) {
     for (name, route) in ["mul", "fdiv_qr", "sqrtrem"].into_iter().zip(ROUTES.into_iter().cycle()) {
         on_fresh_memory(|| rounds::integers(random, operation(name), Shape::new(3, 40_000), route));
     }
